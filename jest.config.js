@@ -1,0 +1,27 @@
+const esmOnly = Object.entries(require('./package-lock.json').packages)
+  .map(([folder]) => folder)
+  .filter((folder) => folder && require('node:fs').existsSync(`${__dirname}/${folder}/package.json`))
+  .filter((folder) => require(`./${folder}/package.json`).type === 'module');
+
+const shared = {
+  transform: {
+    '\\.[cm]?ts$': '<rootDir>/test/support/transform.cjs',
+    [`/(${esmOnly.join('|')})/.*\\.js$`]: '<rootDir>/test/support/transform.cjs',
+  },
+  transformIgnorePatterns: [],
+  moduleNameMapper: { '^keelson$': '<rootDir>/lib/index.ts', '^keelson/testing$': '<rootDir>/lib/testing/index.ts' },
+  modulePathIgnorePatterns: ['<rootDir>/build/'],
+};
+
+module.exports = {
+  testTimeout: 120_000,
+  projects: [
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/{test,examples}/**/*.test.ts'],
+      testPathIgnorePatterns: ['\\.cluster\\.test\\.ts$', '/fixtures/'],
+    },
+    { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/{test,examples}/**/*.cluster.test.ts'] },
+  ],
+};

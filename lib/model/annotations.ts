@@ -1,0 +1,69 @@
+export const PREFIX = 'keelson.dev/';
+
+/** What a manifest can ask of the engine. docs/annotations.md gives their values. */
+export const Annotation = {
+  /** `"true"`: pruned or destroyed only with `--allow-delete`. */
+  protect: `${PREFIX}protect`,
+  /** `"true"`: never deleted; released when it leaves the stack. */
+  keep: `${PREFIX}keep`,
+  /** `"true"`: created if absent, and never updated. */
+  createOnly: `${PREFIX}create-only`,
+  /** Comma-separated field paths that are set at creation and then left alone. */
+  createOnlyFields: `${PREFIX}create-only-fields`,
+  /** `none`, `condition=TYPE[=STATUS]`, or `PATH=VALUE`. */
+  waitFor: `${PREFIX}wait-for`,
+  /** A duration for which the object may look failed before the deploy gives up on it. */
+  failureGrace: `${PREFIX}failure-grace`,
+  /** `never`, or `always` to roll for mounted volumes too. */
+  rollOnConfig: `${PREFIX}roll-on-config`,
+  /** JSON: a list of `SetMembership`, the outermost set first. */
+  sets: `${PREFIX}sets`,
+  /** JSON: a list of `DeclaredOwner`. */
+  ownedBy: `${PREFIX}owned-by`,
+  /** JSON, on a Secret: a `SecretSource` for each key whose value is not in the manifest. */
+  secretValues: `${PREFIX}secret-values`,
+} as const;
+
+export const DEPENDS_ON = 'config.kubernetes.io/depends-on';
+
+export interface Rollout {
+  /**
+   * `rolling` updates `maxUnavailable` members at a time, each batch gated on readiness. `recreate` does the same by
+   * delete-and-create. `parallel` updates all at once.
+   * @default 'rolling'
+   */
+  readonly strategy?: 'rolling' | 'recreate' | 'parallel';
+  /** @default 1 */
+  readonly maxUnavailable?: number;
+  /**
+   * Members whose index is below this are created if absent, but not updated.
+   * @default 0
+   */
+  readonly partition?: number;
+}
+
+/** The objects that share `set` and `index` are one member. */
+export interface SetMembership extends Rollout {
+  /** Unique in the stack: the set's construct path. */
+  readonly set: string;
+  readonly index: number;
+  /** The object's declared name only marks a slot: the engine names it with this prefix and a random suffix. */
+  readonly generateName?: string;
+}
+
+/** An owner in the dependent's namespace, or a cluster-scoped one. The engine finds its UID. */
+export interface DeclaredOwner {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  /** Stated only so that the engine can refuse an owner in another namespace. */
+  readonly namespace?: string;
+  readonly controller?: boolean;
+  readonly blockOwnerDeletion?: boolean;
+}
+
+export type SecretSource =
+  /** Read from this environment variable at deploy time. */
+  | { readonly env: string }
+  /** Generated at the first deploy, and then kept. The default is 32 letters and digits. */
+  | { readonly generate: { readonly length?: number; readonly alphabet?: string } };

@@ -1,0 +1,24 @@
+import type { KubeObject } from './object';
+
+/** One declared object, and where it came from. Its name is empty only where it has a `generateName`. */
+export interface Manifest {
+  readonly object: KubeObject;
+  /** The construct path, or `file:line`. Finding a line is slow, so call this only to report a problem. */
+  place(): string;
+}
+
+/** Each of `dependents` waits until all of `on` are ready. Both hold positions in the bundle's `manifests`. */
+export interface Dependency {
+  readonly dependents: readonly number[];
+  readonly on: readonly number[];
+}
+
+/** Everything that one deploy declares. */
+export interface Bundle {
+  readonly manifests: readonly Manifest[];
+  readonly dependencies: readonly Dependency[];
+}
+
+export function bundleOf(objects: readonly KubeObject[], dependencies: readonly Dependency[] = []): Bundle {
+  return { manifests: objects.map((object, index) => ({ object, place: () => `object ${index + 1}` })), dependencies };
+}

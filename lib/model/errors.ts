@@ -1,0 +1,55 @@
+export type ErrorCode =
+  /** A manifest, construct, flag or setting is wrong. */
+  | 'InvalidInput'
+  /** The app, or one of its validations, failed. */
+  | 'SynthFailed'
+  /** Stored data was written by a newer Keelson. */
+  | 'NewerFormat'
+  /** The kubeconfig is missing or unusable, or gave no credentials. */
+  | 'Kubeconfig'
+  /** The API server could not be reached. */
+  | 'Connection'
+  /** The API server refused a request. */
+  | 'Api'
+  /** The plan has problems, or needs a consent that was not given. Nothing was changed. */
+  | 'Refused'
+  | 'NotFound'
+  | 'NotReady'
+  | 'Locked'
+  | 'Timeout'
+  | 'Interrupted'
+  | 'Sandbox';
+
+const BRAND = Symbol.for('keelson.KeelsonError');
+
+/** A failure whose message tells the user the place and the cause. Anything else that is thrown is a bug. */
+export class KeelsonError extends Error {
+  override readonly name: string = 'KeelsonError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: { readonly cause?: unknown },
+  ) {
+    super(message, options);
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** Unlike `instanceof`, this holds across copies of the package. */
+  static is(error: unknown): error is KeelsonError {
+    return typeof error === 'object' && error !== null && BRAND in error;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}
+
+/** Refuses stored data whose format version this release does not know. */
+export function assertKnownFormat(what: string, found: number, supported: number): void {
+  if (found <= supported) return;
+  throw new KeelsonError(
+    'NewerFormat',
+    `${what} has format version ${found}, and this Keelson reads up to version ${supported}. Upgrade Keelson.`,
+  );
+}

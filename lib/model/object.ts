@@ -1,0 +1,100 @@
+import type { Fields } from './json';
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+export interface ManagedFieldsEntry {
+  manager?: string;
+  operation?: string;
+  subresource?: string;
+  time?: string;
+  fieldsV1?: Fields;
+}
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  generateName?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  managedFields?: ManagedFieldsEntry[];
+}
+
+/** Any Kubernetes object, as plain JSON. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+  [field: string]: unknown;
+}
+
+export interface GroupKind {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly kind: string;
+}
+
+/** Names one object. The version in `apiVersion` says how to reach it, and is no part of its identity. */
+export interface ObjectRef {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+type Typed = Pick<ObjectRef, 'apiVersion' | 'kind'>;
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
+/** `Deployment.apps`, or `ConfigMap` in the core group. */
+export function groupKindName({ group, kind }: GroupKind): string {
+  return group ? `${kind}.${group}` : kind;
+}
+
+/** The `groupKindName` of an object or a reference. */
+export function kindOf({ apiVersion, kind }: Typed): string {
+  return groupKindName({ group: groupOf(apiVersion), kind });
+}
+
+export function refOf({ apiVersion, kind, metadata: { name, namespace } }: KubeObject): ObjectRef {
+  return namespace ? { apiVersion, kind, name, namespace } : { apiVersion, kind, name };
+}
+
+/** Equal for two references to one object. `kind` is a `groupKindName`. */
+export function identity(kind: string, namespace: string | undefined, name: string): string {
+  return `${kind}/${namespace ?? ''}/${name}`;
+}
+
+export function identityOf(ref: ObjectRef): string {
+  return identity(kindOf(ref), ref.namespace, ref.name);
+}
+
+/** For messages: `Deployment/web in shop`. */
+export function describeRef({ kind, name, namespace }: Omit<ObjectRef, 'apiVersion'>): string {
+  return namespace ? `${kind}/${name} in ${namespace}` : `${kind}/${name}`;
+}
+
+const BUILT_IN_GROUP =
+  /^(|apps|batch|autoscaling|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
+
+/** Whether the kind comes from a CRD or an aggregated API, not from Kubernetes itself. */
+export function isCustom({ apiVersion }: Pick<ObjectRef, 'apiVersion'>): boolean {
+  return !BUILT_IN_GROUP.test(groupOf(apiVersion));
+}
+
+export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
