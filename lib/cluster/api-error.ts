@@ -1,0 +1,82 @@
+import { KeelsonError, messageOf } from '../model/errors';
+import { itemsAt, textAt } from '../model/json';
+
+export interface Cause {
+  readonly field: string;
+  readonly message: string;
+}
+
+const LONGEST_CAUSE = 400;
+
+/** A refusal by the API server. */
+export class ApiError extends KeelsonError {
+  override readonly name = 'ApiError';
+
+  constructor(
+    /** The HTTP status. */
+    readonly status: number,
+    message: string,
+    /** Such as `AlreadyExists`. */
+    readonly reason = '',
+    /** The fields that were found invalid. */
+    readonly causes: readonly Cause[] = [],
+  ) {
+    super('Api', message);
+  }
+
+  /** Whether an admission webhook could not be called, as opposed to refusing. */
+  get webhookDown(): boolean {
+    return this.status === 500 && /failed calling webhook|conversion webhook for .* failed/.test(this.message);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** For `.catch`: these refusals give `undefined`, and every other error goes on. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+    return undefined;
+  };
+}
+
+/** The server quotes the value that it refuses; for a patch that is the whole object, Secret data included. */
+function withoutQuotedObject({ field, message }: Cause): Cause {
+  if (field === 'patch') return { field: '', message: message.replace(/^Invalid value: .*[}\]]"?: /s, '') };
+  if (message.length <= LONGEST_CAUSE) return { field, message };
+  const bare = message.replace(/^Invalid value: .*[}\]]"?: /s, '');
+  return { field, message: bare.length > LONGEST_CAUSE ? `${bare.slice(0, LONGEST_CAUSE)}…` : bare };
+}
+
+const ADVICE = new Map([
+  [401, 'The server rejected the credentials. Log in again, or check the user in the kubeconfig.'],
+  [403, 'Ask a cluster administrator for that right.'],
+]);
+
+/** `body` is a `Status` object, or whatever a proxy in between said. */
+export function refusal(status: number, body: unknown, conceal: (text: string) => string = String): ApiError {
+  const causes = itemsAt(body, 'details', 'causes').map((cause) =>
+    withoutQuotedObject({ field: textAt(cause, 'field') ?? '', message: conceal(textAt(cause, 'message') ?? '') }),
+  );
+  const said = conceal(textAt(body, 'message') ?? `${status} ${String(body)}`)
+    .trim()
+    .slice(0, 4 * LONGEST_CAUSE);
+  const invalid = status === 422 && causes.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  const advice = status === 401 || / cannot \w+ (resource|path) /.test(said) ? ADVICE.get(status) : undefined;
+  const message = invalid && invalid.length > 0 ? invalid.join('; ') : advice ? `${said}. ${advice}` : said;
+  return new ApiError(status, message, textAt(body, 'reason'), causes);
+}
+
+export function isCertificateFault(error: unknown): boolean {
+  return /CERT|SIGNATURE|ERR_SSL|ERR_OSSL/.test(textAt(error, 'code') ?? '');
+}
+
+export function connectionFailure(server: string, error: unknown): KeelsonError {
+  const cause = (messageOf(error) || (textAt(error, 'code') ?? '')).replaceAll(/\s+/g, ' ').trim();
+  const message = isCertificateFault(error)
+    ? `TLS with ${server} failed: ${cause}. Check the certificates and tls-server-name in the kubeconfig.`
+    : `Cannot reach ${server}: ${cause}. Check that the cluster is up, and that this is the right context.`;
+  return new KeelsonError('Connection', message, { cause: error });
+}

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import type { RequestOptions } from 'node:https';
+import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
+import { KeelsonError, messageOf } from '../model/errors';
+import { itemsAt, textAt, valueAt } from '../model/json';
+import type { Access } from './kubeconfig';
+
+export interface Credential {
+  readonly headers: Readonly<Record<string, string | string[]>>;
+  readonly cert?: string;
+  readonly key?: string;
+  readonly expires: number;
+}
+
+type Applied = RequestOptions & { headers: Record<string, string | string[]>; cert?: string; key?: string };
+
+const TOKEN_REREAD_MS = 60_000;
+
+/** A kubeconfig gives each certificate and key inline or as a file. */
+export function pem(data: string | undefined, file: string | undefined): string | undefined {
+  if (data) return Buffer.from(data, 'base64').toString();
+  try {
+    return file && fs.readFileSync(file, 'utf8');
+  } catch (error) {
+    throw new KeelsonError('Kubeconfig', `Cannot read a file that the kubeconfig names: ${messageOf(error)}`);
+  }
+}
+
+/** Runs the exec plugin into `applied`, and gives the time at which its credential expires. */
+async function runPlugin({ user, cluster }: Access, applied: Applied): Promise<number> {
+  const info = {
+    apiVersion: textAt(user.exec, 'apiVersion'),
+    kind: 'ExecCredential',
+    spec: {
+      interactive: false,
+      cluster: valueAt(user.exec, 'provideClusterInfo')
+        ? { server: cluster.server, 'certificate-authority-data': cluster.caData }
+        : undefined,
+    },
+  };
+  const env = [...itemsAt(user.exec, 'env'), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
+  const plugin = new ExecAuth();
+  try {
+    await plugin.applyAuthentication({ ...user, exec: { ...user.exec, env } }, applied);
+  } catch (error) {
+    // A parse error quotes the plugin's output, which may be a token.
+    const cause = error instanceof SyntaxError ? 'its output is not JSON' : messageOf(error).trim();
+    const hint = textAt(error, 'code') === 'ENOENT' ? (textAt(user.exec, 'installHint') ?? 'Install it.') : '';
+    const message = `The credential plugin "${textAt(user.exec, 'command')}" failed: ${cause}. ${hint}`;
+    throw new KeelsonError('Kubeconfig', message.replaceAll(/\s+/g, ' ').trim());
+  }
+  return Date.parse(textAt(plugin, 'tokenCache', user.name, 'status', 'expirationTimestamp') ?? '') || Infinity;
+}
+
+async function refreshOidc({ user }: Access, applied: Applied): Promise<void> {
+  const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');
+  const provider = new OpenIDConnectAuth();
+  if (!provider.isAuthProvider(user)) {
+    const name = textAt(user.authProvider, 'name');
+    throw new KeelsonError('Kubeconfig', `The auth-provider "${name}" is not supported. Use your cloud's exec plugin.`);
+  }
+  await provider.applyAuthentication(user, applied).catch((error: unknown) => {
+    throw new KeelsonError('Kubeconfig', `Cannot refresh the OIDC token of "${user.name}": ${messageOf(error)}`);
+  });
+}
+
+async function obtain(access: Access): Promise<Credential> {
+  const { user, tokenFile, impersonateGroups } = access;
+  const applied: Applied = {
+    headers: {},
+    cert: pem(user.certData, user.certFile),
+    key: pem(user.keyData, user.keyFile),
+  };
+  const token = (pem(undefined, tokenFile) ?? user.token)?.trim();
+  let expires = Date.now() + TOKEN_REREAD_MS;
+  if (token) applied.headers.Authorization = `Bearer ${token}`;
+  else if (user.exec) expires = await runPlugin(access, applied);
+  else if (user.authProvider) await refreshOidc(access, applied);
+  else if (user.username) applied.headers.Authorization = `Basic ${btoa(`${user.username}:${user.password}`)}`;
+  if (user.impersonateUser) applied.headers['Impersonate-User'] = user.impersonateUser;
+  if (impersonateGroups?.length) applied.headers['Impersonate-Group'] = [...impersonateGroups];
+  return { headers: applied.headers, cert: applied.cert, key: applied.key, expires };
+}
+
+/** Obtains a credential once for all concurrent requests, and again when it expires or the server rejects it. */
+export class Credentials {
+  private pending: Promise<Credential> | undefined;
+  private settled: Credential | undefined;
+
+  constructor(private readonly access: Access) {}
+
+  current(): Promise<Credential> {
+    if (this.settled && this.settled.expires <= Date.now()) this.discard(this.settled);
+    this.pending ??= obtain(this.access).then(
+      (credential) => (this.settled = credential),
+      (error: unknown) => {
+        this.pending = undefined;
+        throw error;
+      },
+    );
+    return this.pending;
+  }
+
+  discard(credential: Credential): void {
+    if (this.settled === credential) this.settled = this.pending = undefined;
+  }
+}
