@@ -1,0 +1,2 @@
+export { generateConstructs } from './crds';
+export type { GeneratedFile } from './syntax';
