@@ -1,12 +1,15 @@
-import type { KubeObject } from '../../model/object';
-import { conditionOf, describeCondition } from '../conditions';
-import { behind, observedIn } from '../generation';
-import { current, inProgress, unverified } from '../reader';
+import { groupOf, type KubeObject } from '../../model/object';
+import { observedIn } from '../generation';
 import type { StatusResult } from '../types';
+import { API_READERS } from './apis';
+import { observedByConditions } from './condition-signs';
+import { readByConvention } from './generic';
 
 export function readCustom(object: KubeObject): StatusResult {
-  const ready = conditionOf(object, 'Ready');
-  const stale = behind(object, ready?.observed ?? observedIn(object.status));
-  if (stale || !ready) return stale ?? unverified('It reports no status');
-  return (ready.status === 'True' ? current : inProgress)(describeCondition(ready));
+  const group = groupOf(object.apiVersion);
+  const own = API_READERS.find(({ groups }) => groups.test(group));
+  if (own?.statusless?.test(object.kind)) return { status: 'Current', message: 'Exists' };
+  const { undated, ...verdict } = own?.read(object) ?? readByConvention(object);
+  const isUndated = undated ?? (observedIn(object.status) ?? observedByConditions(object)) === undefined;
+  return isUndated && !verdict.unverified ? { ...verdict, undated: true } : verdict;
 }

@@ -1,0 +1,66 @@
+import { groupBy } from '../../../model/collections';
+import { itemsAt, textAt, type Fields } from '../../../model/json';
+import type { KubeObject } from '../../../model/object';
+import { conditionsIn, describeCondition } from '../../conditions';
+import { behind } from '../../generation';
+import { current, explain, failed, inProgress } from '../../reader';
+import type { StatusResult } from '../../types';
+import type { ApiReader } from './api-reader';
+
+const WANTED = new Map([
+  ['Accepted', 'True'],
+  ['ResolvedRefs', 'True'],
+  ['Programmed', 'True'],
+  ['Conflicted', 'False'],
+]);
+/** Faults in the object itself. A missing backend, certificate or grant may be on its way. */
+const LASTING = /^(Invalid|InvalidKind|InvalidRouteKinds|Unsupported\w+|IncompatibleFilters)$/;
+
+/** What is wrong in one list of conditions: the object's own, a listener's, or that for one parent. */
+function problemsIn(object: KubeObject, holder: unknown, required: string, place?: string): StatusResult[] {
+  const conditions = conditionsIn(holder).filter(({ type }) => WANTED.has(type));
+  const problems = conditions.flatMap((condition) => {
+    const stale = behind(object, condition.observed);
+    if (stale || condition.status === WANTED.get(condition.type)) return stale ?? [];
+    return (LASTING.test(condition.reason) ? failed : inProgress)(explain(place, describeCondition(condition)));
+  });
+  if (conditions.some(({ type }) => type === required)) return problems;
+  return [...problems, inProgress(explain(place, `Waiting for condition ${required}`))];
+}
+
+function verdictOf(problems: readonly StatusResult[], success: string): StatusResult {
+  return problems.find(({ status }) => status === 'Failed') ?? problems[0] ?? current(success);
+}
+
+function readGateway(gateway: KubeObject): StatusResult {
+  const ofListeners = itemsAt(gateway.status, 'listeners').flatMap((listener) =>
+    problemsIn(gateway, listener, 'Programmed', `Listener ${textAt(listener, 'name')}`),
+  );
+  return verdictOf([...problemsIn(gateway, gateway.status, 'Programmed'), ...ofListeners], 'Programmed');
+}
+
+/** A route or a policy has a status for each parent, and controllers leave behind those of former parents. */
+function readAttached(object: KubeObject, entries: readonly Fields[]): StatusResult {
+  const byParent = groupBy(entries, (entry) => textAt(entry.parentRef ?? entry.ancestorRef, 'name'));
+  const declared = itemsAt(object, 'spec', 'parentRefs').map((parent) => textAt(parent, 'name'));
+  const isFresh = (entry: Fields) => conditionsIn(entry).some(({ observed }) => !behind(object, observed));
+  const problems = (declared.length > 0 ? declared : [...byParent.keys()]).flatMap((name) => {
+    const all = byParent.get(name) ?? [{}];
+    const relevant = all.some(isFresh) ? all.filter(isFresh) : all;
+    return relevant.flatMap((entry) => problemsIn(object, entry, 'Accepted', `Parent ${name}`));
+  });
+  const undated = !entries.some((entry) => conditionsIn(entry).some(({ observed }) => observed));
+  return { ...verdictOf(problems, 'Accepted by every parent'), undated };
+}
+
+export const gatewayApi: ApiReader = {
+  groups: /^gateway\.networking\.(x-)?k8s\.io$/,
+  statusless: /^ReferenceGrant$/,
+  read(object) {
+    const entries = [...itemsAt(object.status, 'parents'), ...itemsAt(object.status, 'ancestors')];
+    if (entries.length > 0) return readAttached(object, entries);
+    if (conditionsIn(object.status).length === 0) return undefined;
+    if (object.kind !== 'GatewayClass') return readGateway(object);
+    return verdictOf(problemsIn(object, object.status, 'Accepted'), 'Accepted');
+  },
+};
