@@ -1,3 +1,5 @@
+require('./test/support/sandbox-isolation.cjs');
+
 const esmOnly = Object.entries(require('./package-lock.json').packages)
   .map(([folder]) => folder)
   .filter((folder) => folder && require('node:fs').existsSync(`${__dirname}/${folder}/package.json`))
@@ -21,7 +23,15 @@ module.exports = {
       displayName: 'unit',
       testMatch: ['<rootDir>/{test,examples}/**/*.test.ts'],
       testPathIgnorePatterns: ['\\.cluster\\.test\\.ts$', '/fixtures/'],
+      // Again, since the cluster tests' set-up points KUBECONFIG at the sandbox when both projects run.
+      setupFiles: ['<rootDir>/test/support/sandbox-isolation.cjs'],
     },
-    { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/{test,examples}/**/*.cluster.test.ts'] },
+    {
+      ...shared,
+      displayName: 'cluster',
+      testMatch: ['<rootDir>/{test,examples}/**/*.cluster.test.ts'],
+      testPathIgnorePatterns: ['/fixtures/'],
+      globalSetup: '<rootDir>/test/support/sandbox-setup.ts',
+    },
   ],
 };

@@ -10,6 +10,8 @@ process.chdir(root);
 const entryPoints = {
   index: 'lib/index.ts',
   testing: 'lib/testing/index.ts',
+  'testing-setup': 'lib/testing/setup.ts',
+  'sandbox-host': 'lib/sandbox/host/main.ts',
   cli: 'lib/cli/main.ts',
   preload: 'synth/preload.ts',
 };

@@ -1,0 +1,12 @@
+export { startSandbox } from '../sandbox';
+export type {
+  ImageBehavior,
+  PolicyRule,
+  RunningSandbox,
+  Sandbox,
+  SandboxNamespace,
+  SandboxOptions,
+  SandboxUser,
+  UserOptions,
+} from '../sandbox';
+export { sharedSandbox, testNamespace } from './shared-sandbox';
