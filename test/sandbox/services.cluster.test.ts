@@ -56,6 +56,6 @@ test('a user has the rights that were asked for, at once, and no others', async 
 
 test('Ünruly / NAMES -- become namespaces', async () => {
   const { namespace, cluster } = await testNamespace();
-  expect(namespace).toMatch(/^nruly-names-become-nam-[\da-f]{8}$/);
+  expect(namespace).toMatch(/^nruly-names-become-names-[\da-f]{8}$/);
   expect(await cluster.get(Resources.namespaces, { name: namespace })).toBeDefined();
 });

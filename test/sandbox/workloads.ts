@@ -12,7 +12,7 @@ export async function workbench() {
   const { cluster, namespace } = sandbox;
   const resourceOf = (type: string) => {
     const cut = type.lastIndexOf('/');
-    return cluster.discovery.find({ apiVersion: type.slice(0, cut) || 'v1', kind: type.slice(cut + 1) });
+    return cluster.discovery.find({ apiVersion: cut < 0 ? 'v1' : type.slice(0, cut), kind: type.slice(cut + 1) });
   };
   const get = async (type, name) => cluster.get(await resourceOf(type), { namespace, name });
   const add = async (type, name, fields) => create(cluster, await resourceOf(type), { namespace, name }, fields);
