@@ -1,3 +1,10 @@
 export * from './model/errors';
 export { defineReader, readStatus } from './status';
 export type { ChildSelector, ReadStatusOptions, Status, StatusReader, StatusResult, StatusTree } from './status';
+export * from '../constructs';
+export * from './pod';
+export type { Rollout, SecretSource } from './model/annotations';
+export { Naming, type Identifiable, type NamingStrategy, type SetMember } from './model/naming';
+export { ensureOwner, findOwner, isOwnedBy, ownerReference, removeOwner } from './model/owners';
+export type { OwnerLike, OwnerOptions } from './model/owners';
+export type { ObjectOf, TypeInfo } from './model/type-info';

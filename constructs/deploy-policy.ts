@@ -1,0 +1,70 @@
+import { Construct } from 'constructs';
+import { Annotation } from '../lib/model/annotations';
+import { parseDuration } from '../lib/model/duration';
+import { parseFieldPath } from '../lib/model/field-path';
+import { withAnnotation } from './annotations';
+import { addEdit, assertReached, type Target } from './edits';
+import { inConstruct } from './errors';
+
+/** When an object counts as ready: at once, on a condition, or when a field has a value. */
+export type WaitGoal =
+  | 'none'
+  | { readonly condition: string; readonly status?: 'True' | 'False' | 'Unknown' }
+  | { readonly field: string; readonly equals: string | number | boolean };
+
+/** What is left out stays as it is. */
+export interface DeployPolicyProps {
+  /** Any construct, or several. The policy reaches every object beneath it, also one that is added later. */
+  readonly target: Target;
+  /** Pruned or destroyed only with `--allow-delete`. */
+  readonly protect?: boolean;
+  /** Never deleted: released when it leaves the stack. */
+  readonly keep?: boolean;
+  /** Created if absent, and never updated. */
+  readonly createOnly?: boolean;
+  /** Paths, such as `spec.replicas`, of fields that are set at creation and then left alone. */
+  readonly createOnlyFields?: readonly string[];
+  /** What a deploy waits for, in place of the kind's own readiness. */
+  readonly waitFor?: WaitGoal;
+  /** How long the object may look failed before the deploy gives up on it, such as `90s`. */
+  readonly failureGrace?: `${number}${string}`;
+  /** Whether a workload rolls when its ConfigMaps or Secrets change: `never`, or `always`, for mounted ones too. */
+  readonly rollOnConfig?: 'never' | 'always';
+}
+
+/** The text, once it is known to parse. */
+function checked(text: string, parse: (text: string) => unknown): string {
+  parse(text);
+  return text;
+}
+
+function goalText(goal: WaitGoal): string {
+  if (typeof goal === 'string') return goal;
+  if ('field' in goal) return `${checked(goal.field, parseFieldPath)}=${goal.equals}`;
+  return ['condition', goal.condition, ...(goal.status ? [goal.status] : [])].join('=');
+}
+
+function annotationsOf(props: DeployPolicyProps): [key: string, value: string][] {
+  const { protect, keep, createOnly, createOnlyFields, waitFor, failureGrace, rollOnConfig } = props;
+  return Object.entries({
+    [Annotation.protect]: protect,
+    [Annotation.keep]: keep,
+    [Annotation.createOnly]: createOnly,
+    [Annotation.createOnlyFields]: createOnlyFields?.map((path) => checked(path, parseFieldPath)).join(','),
+    [Annotation.waitFor]: waitFor && goalText(waitFor),
+    [Annotation.failureGrace]: failureGrace && checked(failureGrace, parseDuration),
+    [Annotation.rollOnConfig]: rollOnConfig,
+  }).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
+}
+
+/** Tells `keelson deploy` how to treat every object beneath a target. A later policy overrides an earlier one. */
+export class DeployPolicy extends Construct {
+  constructor(scope: Construct, id: string, props: DeployPolicyProps) {
+    super(scope, id);
+    const annotations = inConstruct(this, () => annotationsOf(props));
+    addEdit(this, props.target, {
+      apply: (json) => annotations.reduce((marked, [key, value]) => withAnnotation(marked, key, value), json),
+      verify: assertReached,
+    });
+  }
+}

@@ -1,0 +1,11 @@
+export * as k8s from './k8s';
+export { ContainerPatch, type ContainerPatchProps } from './container-patch';
+export { DeployPolicy, type DeployPolicyProps, type WaitGoal } from './deploy-policy';
+export type { Target } from './edits';
+export { KubeResource, type OfKind } from './kube-resource';
+export { MetadataPatch, type MetadataChange, type MetadataPatchProps, type MetadataRemoval } from './metadata-patch';
+export { OwnedBy, type OwnedByProps } from './owned-by';
+export { PodPatch, type PodChange, type PodPatchProps, type PodRemoval } from './pod-patch';
+export type { PodTarget } from './pod-specs';
+export { ReplicaSetOf, type ReplicaSetOfProps } from './replica-set-of';
+export { SecretValues, type SecretValuesProps } from './secret-values';

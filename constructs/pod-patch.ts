@@ -1,0 +1,149 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import type { PodSpec, StatefulSetSpec } from '../lib/model/api';
+import { fieldsAt } from '../lib/model/json';
+import { kindOf, type KubeObject } from '../lib/model/object';
+import { matchesSelector, type LabelSelector } from '../lib/model/selector';
+import { podTemplatePath } from '../lib/model/workloads';
+import { getByName, type Removal } from '../lib/pod/keyed-list';
+import { withLists } from '../lib/pod/merge';
+import { patchPodSpec, withoutUsesOf, type PodSpecChange, type PodSpecRemoval } from '../lib/pod/pod-spec';
+import { CLAIM_TEMPLATES, type ClaimTemplateChange } from '../lib/pod/storage';
+import { addEdit, describeRendered, type Rendered } from './edits';
+import { inConstruct, inPlace, invalid } from './errors';
+import { patchMetadata, type MetadataChange, type MetadataRemoval } from './metadata-patch';
+import { assertMounted, containersIn, existingContainers, PodSpecs, replaceAt, type PodTarget } from './pod-specs';
+import { resolveJson } from './resolve';
+
+export interface PodChange extends PodSpecChange {
+  /** The labels, annotations and finalizers of the Pods, not of their workload. */
+  readonly metadata?: MetadataChange;
+  /** Upserted by name, in the StatefulSets of the target. */
+  readonly volumeClaimTemplates?: readonly ClaimTemplateChange[];
+}
+
+export interface PodRemoval extends PodSpecRemoval {
+  readonly metadata?: MetadataRemoval;
+  /** By name. Their mounts go too. */
+  readonly volumeClaimTemplates?: Removal<string>;
+}
+
+export type PodPatchProps = PodTarget & {
+  /** What to set in each Pod. An omitted field is kept, and `null` removes one. */
+  readonly patch?: PodChange;
+  /** The items to take out of lists, before `patch` applies. */
+  readonly remove?: PodRemoval;
+};
+
+const CONTAINER_LISTS = ['initContainers', 'containers'] as const;
+const isStatefulSet = (json: KubeObject): boolean => kindOf(json) === 'StatefulSet.apps';
+
+function withClaims(
+  spec: StatefulSetSpec,
+  changes: PodChange['volumeClaimTemplates'],
+  removal?: Removal<string>,
+): StatefulSetSpec {
+  const patched = withLists(spec, {
+    volumeClaimTemplates: CLAIM_TEMPLATES.patch(spec.volumeClaimTemplates, changes, removal),
+  });
+  const names = ({ volumeClaimTemplates }: StatefulSetSpec) =>
+    (volumeClaimTemplates ?? []).map(({ metadata }) => metadata?.name ?? '');
+  const gone = names(spec).filter((name) => !names(patched).includes(name));
+  return replaceAt(patched, ['template', 'spec'], (pod: PodSpec) =>
+    withoutUsesOf(
+      pod,
+      gone.filter((name) => !getByName(pod.volumes, name)),
+    ),
+  );
+}
+
+/** Refuses what the patch made invalid in a built-in workload. */
+function verifyWorkload(
+  workload: Rendered,
+  spec: PodSpec,
+  { metadata, ...patch }: PodChange,
+  remove: PodRemoval,
+): void {
+  const refuse = (problem: string) => invalid(`in ${describeRendered(workload)}, ${problem}`);
+  const all = containersIn(spec);
+  if (remove.containers && !spec.containers?.length) throw refuse('no container is left.');
+  for (const { name, volumeMounts } of CONTAINER_LISTS.flatMap((list) => patch[list] ?? [])) {
+    const [container, namesake] = all.filter((other) => other.name === name);
+    if (namesake) throw refuse(`"${name}" is both a container and an init container.`);
+    if (container && !container.image) {
+      const others = all.filter((other) => other !== container).map((other) => other.name);
+      throw refuse(`"${name}" is a new container, so it needs an image. ${existingContainers(name, others)}`);
+    }
+    if (container) assertMounted(workload, spec, container, volumeMounts);
+  }
+  const selector: LabelSelector = fieldsAt(workload.json, 'spec', 'selector');
+  const labels = fieldsAt(workload.json, 'spec', 'template', 'metadata', 'labels') as Record<string, string>;
+  if ((metadata?.labels || remove.metadata?.labels) && !matchesSelector(selector, labels))
+    throw refuse("the Pods' labels no longer match the selector.");
+}
+
+/** Changes the Pods of every workload beneath a target: containers, volumes, tolerations and the rest. */
+export class PodPatch extends Construct {
+  private readonly podSpecs: PodSpecs;
+  /** The containers that the target has had, up to this patch. */
+  private readonly seen = { initContainers: new Set<string>(), containers: new Set<string>() };
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: PodPatchProps,
+  ) {
+    super(scope, id);
+    this.podSpecs = inConstruct(this, () => new PodSpecs(props.podSpecs));
+    addEdit(this, props.target, {
+      apply: (json, object, original) => {
+        if (this.podSpecs.paths(json).length === 0) return json;
+        for (const spec of [original, json].flatMap((version) => this.podSpecs.in(version))) this.note(spec);
+        return inPlace(object.node.path, () => this.apply(json, object));
+      },
+      verify: (reached) => this.verify(reached),
+    });
+  }
+
+  private note(spec: PodSpec): void {
+    for (const list of CONTAINER_LISTS) for (const { name } of spec[list] ?? []) this.seen[list].add(name);
+  }
+
+  private apply(json: KubeObject, object: ApiObject): KubeObject {
+    const { patch: change = {}, remove = {} } = this.props;
+    const { metadata, volumeClaimTemplates, ...patch } = resolveJson(object, change);
+    let patched = this.podSpecs.replace(json, (spec) => patchPodSpec(spec, { patch, remove }));
+    if (isStatefulSet(json))
+      patched = replaceAt(patched, ['spec'], (spec: StatefulSetSpec) =>
+        withClaims(spec, volumeClaimTemplates, remove.volumeClaimTemplates),
+      );
+    for (const path of metadata || remove.metadata ? this.podSpecs.paths(json) : []) {
+      if (path.at(-1) !== 'spec' || (path.length === 1 && !podTemplatePath(json)))
+        throw invalid(`a ${json.kind}'s Pod spec is not in a template, so its Pods' metadata cannot be patched.`);
+      patched = replaceAt(patched, path.slice(0, -1), (template) => patchMetadata(template, metadata, remove.metadata));
+    }
+    return patched;
+  }
+
+  private verify(reached: readonly Rendered[]): void {
+    const { patch = {}, remove = {} } = this.props;
+    const workloads = this.podSpecs.workloads(reached);
+    if (
+      (patch.volumeClaimTemplates || remove.volumeClaimTemplates) &&
+      !workloads.some(({ json }) => isStatefulSet(json))
+    )
+      throw invalid('only a StatefulSet has volumeClaimTemplates, and the target has none.');
+    for (const list of CONTAINER_LISTS) {
+      const names = remove[list];
+      const unknown = names === 'all' ? undefined : names?.find((name) => !this.seen[list].has(name));
+      if (unknown !== undefined)
+        throw invalid(
+          `remove.${list} names "${unknown}", which is not there. ${existingContainers(unknown, [...this.seen[list]])}`,
+        );
+    }
+    for (const workload of workloads.filter(({ json }) => podTemplatePath(json))) {
+      for (const spec of this.podSpecs.in(workload.json))
+        verifyWorkload(workload, spec, resolveJson(workload.object, patch), remove);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct, type IConstruct } from 'constructs';
+import { Annotation, type Rollout, type SetMembership } from '../lib/model/annotations';
+import { groupBy } from '../lib/model/collections';
+import { membersOf, type NamingStrategy, type SetMember } from '../lib/model/naming';
+import { describeRef, identityOf, refOf, type KubeObject } from '../lib/model/object';
+import { didYouMean } from '../lib/model/suggest';
+import { listAnnotation, withAnnotation } from './annotations';
+import { addEdit, type Rendered } from './edits';
+import { assertWholeNumber, inConstruct, invalid } from './errors';
+
+export interface ReplicaSetOfProps<T extends IConstruct, Item> {
+  /** Which members there are: one of `Naming`, or a strategy of your own. */
+  readonly naming: NamingStrategy<Item>;
+  /** Makes one member in `scope`: an object of any kind or, unless names are generated, a construct of several. */
+  readonly template: (scope: Construct, member: SetMember<Item>) => T;
+  /**
+   * How `keelson deploy` updates the members.
+   * @default one at a time, each gated on readiness
+   */
+  readonly rollout?: Rollout;
+}
+
+const STRATEGIES = ['rolling', 'recreate', 'parallel'];
+
+/** The rollout, checked and without its defaults. */
+function compact({ strategy = 'rolling', maxUnavailable, partition = 0 }: Rollout): Rollout {
+  if (!STRATEGIES.includes(strategy)) throw invalid(`rollout.strategy must be one of ${STRATEGIES.join(', ')}.`);
+  if (strategy === 'parallel' && maxUnavailable !== undefined)
+    throw invalid('a parallel rollout updates every member at once, so it cannot have maxUnavailable.');
+  assertWholeNumber('rollout.maxUnavailable', maxUnavailable ?? 1, 1);
+  assertWholeNumber('rollout.partition', partition, 0);
+  return {
+    strategy: strategy === 'rolling' ? undefined : strategy,
+    maxUnavailable: maxUnavailable === 1 ? undefined : maxUnavailable,
+    partition: partition || undefined,
+  };
+}
+
+/** A set of like members of any kind, which `keelson deploy` creates, updates in batches, and deletes from the top. */
+export class ReplicaSetOf<T extends IConstruct, Item = unknown> extends Construct {
+  /** What the template returned for each member, in order of index. */
+  readonly members: readonly T[];
+  private readonly byName = new Map<string, T>();
+  private readonly byScope = new Map<IConstruct, SetMember<Item>>();
+  private readonly generateName: string | undefined;
+  private readonly rollout: Rollout;
+
+  constructor(scope: Construct, id: string, { naming, template, rollout = {} }: ReplicaSetOfProps<T, Item>) {
+    super(scope, id);
+    this.generateName = naming.generateName;
+    this.rollout = inConstruct(this, () => compact(rollout));
+    this.members = inConstruct(this, () => membersOf(naming)).map((member) => this.build(member, template));
+    addEdit(this, this, {
+      apply: (json, object) => this.mark(json, object),
+      verify: (reached) => this.verify(reached),
+    });
+  }
+
+  /** The member of a name, such as `shard-0`. */
+  member(name: string): T {
+    const member = this.byName.get(name);
+    if (member) return member;
+    throw invalid(`${this.node.path}: no member is named "${name}".${didYouMean(name, [...this.byName.keys()])}`);
+  }
+
+  private build(member: SetMember<Item>, template: ReplicaSetOfProps<T, Item>['template']): T {
+    const scope = new Construct(this, member.name);
+    const made = template(scope, member);
+    if (!Construct.isConstruct(made) || !made.node.scopes.includes(scope))
+      throw invalid(`${this.node.path}: the template must return a construct that it made in the scope it is given.`);
+    this.byScope.set(scope, member);
+    this.byName.set(member.name, made);
+    return made;
+  }
+
+  /** None for an object that was put in the set itself. */
+  private memberOf(object: ApiObject): SetMember<Item> | undefined {
+    return this.byScope.get(object.node.scopes[this.node.scopes.length] ?? this);
+  }
+
+  private mark(json: KubeObject, object: ApiObject): KubeObject {
+    const member = this.memberOf(object);
+    if (!member) return json;
+    const membership = { set: this.node.path, index: member.index, generateName: this.generateName, ...this.rollout };
+    // A set within a member was finished first, so its mark is there already.
+    const inner = listAnnotation<SetMembership>(json, Annotation.sets);
+    return withAnnotation(json, Annotation.sets, JSON.stringify([membership, ...inner]));
+  }
+
+  private verify(reached: readonly Rendered[]): void {
+    const byMember = groupBy(reached, ({ object }) => this.memberOf(object));
+    for (const member of this.byScope.values()) {
+      const count = byMember.get(member)?.length ?? 0;
+      if (count === 0) throw invalid(`the member "${member.name}" has no Kubernetes object.`);
+      if (count > 1 && this.generateName)
+        throw invalid(`a member with a generated name must be one object, and "${member.name}" has ${count}.`);
+    }
+    const named = reached.filter(({ json }) => json.metadata.name);
+    for (const [first, second] of groupBy(named, ({ json }) => identityOf(refOf(json))).values()) {
+      if (!second) continue;
+      throw invalid(
+        `${first.object.node.path} and ${second.object.node.path} are both ${describeRef(refOf(first.json))}. ` +
+          `Name a member's objects after the name that the template is given.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { Annotation, type SecretSource } from '../lib/model/annotations';
+import type { EnvVarSource } from '../lib/model/api';
+import { fieldsAt, isFields, withValueAt } from '../lib/model/json';
+import type { KubeObject } from '../lib/model/object';
+import { isSecret } from '../lib/model/secrets';
+import { mapAnnotation, withAnnotation } from './annotations';
+import { addEdit } from './edits';
+import { assertWholeNumber, inConstruct, inPlace, invalid } from './errors';
+import type { OfKind } from './kube-resource';
+import { soleObject } from './sole-object';
+
+export interface SecretValuesProps<Key extends string> {
+  /** A Secret from any source. Its other keys stay as they are. */
+  readonly secret: OfKind<'Secret'>;
+  /** Where each key's value comes from: `{ env: 'NAME' }` or `{ generate: {} }`. */
+  readonly values: Readonly<Record<Key, SecretSource>>;
+}
+
+function assertValid(key: string, source: SecretSource): void {
+  if (!/^[\w.-]{1,253}$/.test(key)) throw invalid('a key holds only letters, digits, "-", "_" and ".".');
+  // The source is never quoted: by mistake, it may be the value itself.
+  if (!isFields(source) || 'env' in source === 'generate' in source)
+    throw invalid("give either { env: 'NAME' } or { generate: {} }.");
+  if ('env' in source) {
+    if (!/^[A-Za-z_]\w*$/.test(source.env ?? '')) throw invalid('env must be the name of a variable, not its value.');
+    return;
+  }
+  const { length = 1, alphabet } = source.generate;
+  assertWholeNumber('generate.length', length, 1);
+  if (alphabet !== undefined && new Set(alphabet).size < 2)
+    throw invalid('generate.alphabet needs two characters or more.');
+}
+
+/** A vendor's Secret often has a stand-in for the value. It must not reach a cluster by any tool. */
+function withoutKeys(json: KubeObject, keys: readonly string[]): KubeObject {
+  return ['data', 'stringData'].reduce((secret, field) => {
+    const kept = Object.entries(fieldsAt(secret, field)).filter(([key]) => !keys.includes(key));
+    return withValueAt(secret, [field], kept.length > 0 ? Object.fromEntries(kept) : undefined);
+  }, json);
+}
+
+/** Gives a Secret values that `keelson deploy` supplies, so that they are in neither the code nor the manifests. */
+export class SecretValues<Key extends string> extends Construct {
+  private readonly secret: ApiObject;
+
+  constructor(scope: Construct, id: string, { secret, values }: SecretValuesProps<Key>) {
+    super(scope, id);
+    this.secret = inConstruct(this, () => {
+      for (const [key, source] of Object.entries<SecretSource>(values))
+        inPlace(`the key "${key}"`, () => assertValid(key, source));
+      const object = soleObject(secret, 'the secret');
+      if (!isSecret(object)) throw invalid(`${object.node.path} is a ${object.kind}, not a Secret.`);
+      return object;
+    });
+    addEdit(this, this.secret, {
+      apply: (json, object) => {
+        if (object !== this.secret) return json;
+        const sources = { ...mapAnnotation(json, Annotation.secretValues), ...values };
+        return withAnnotation(withoutKeys(json, Object.keys(values)), Annotation.secretValues, JSON.stringify(sources));
+      },
+    });
+  }
+
+  /** For a container's variable: `{ name: 'PASSWORD', valueFrom: values.ref('password') }`. */
+  ref(key: Key): EnvVarSource {
+    return { secretKeyRef: { name: this.secret.name, key } };
+  }
+}

@@ -1,0 +1,90 @@
+import type { Container, ContainerResizePolicy, EnvFromSource, VolumeDevice } from '../model/api';
+import { patchArgs } from './args';
+import { ENV, ENV_FROM, type EnvChange } from './env';
+import { KeyedList, type Items, type Removal } from './keyed-list';
+import { mergeFields, withLists, type Patch } from './merge';
+import { PORTS, type PortChange, type PortSelector } from './ports';
+import { MOUNTS, type MountChange, type MountSelector } from './storage';
+
+interface ContainerLists {
+  /** Upserted by flag. A word after a bare flag is that flag's value. */
+  readonly args?: readonly string[];
+  /** Upserted by name. */
+  readonly env?: readonly EnvChange[];
+  /** Upserted by prefix and source. */
+  readonly envFrom?: readonly EnvFromSource[];
+  /** Upserted by number and protocol. */
+  readonly ports?: readonly PortChange[];
+  /** Upserted by path. */
+  readonly volumeMounts?: readonly MountChange[];
+  /** Upserted by path. */
+  readonly volumeDevices?: readonly VolumeDevice[];
+  /** Upserted by resource. */
+  readonly resizePolicy?: readonly ContainerResizePolicy[];
+}
+
+/** What to set in a container. An omitted field is kept, and `null` removes one. */
+export type ContainerChange = Patch<Omit<Container, 'name' | keyof ContainerLists>> & ContainerLists;
+
+export type NamedContainerChange = ContainerChange & { readonly name: string };
+
+export interface ContainerRemoval {
+  /** `--flag`, `--flag=value`, a word, or `--` for all from the terminator on. */
+  readonly args?: Removal<string>;
+  /** By name. */
+  readonly env?: Removal<string>;
+  /** By the name of the ConfigMap or Secret. */
+  readonly envFrom?: Removal<string>;
+  readonly ports?: Removal<PortSelector>;
+  readonly volumeMounts?: Removal<MountSelector>;
+  /** By path. */
+  readonly volumeDevices?: Removal<string>;
+  /** By resource. */
+  readonly resizePolicy?: Removal<string>;
+}
+
+export interface ContainerEdit {
+  /** What to set. An omitted field is kept, and `null` removes one. */
+  readonly patch?: ContainerChange;
+  /** The items to take out of lists, before `patch` applies. */
+  readonly remove?: ContainerRemoval;
+  /** Flags, such as `--data-dir`, that are neither set nor removed. */
+  readonly protectedArgs?: readonly string[];
+}
+
+const DEVICES = new KeyedList<VolumeDevice, VolumeDevice>({ field: 'volumeDevices', key: (item) => item.devicePath });
+const RESIZE_POLICIES = new KeyedList<ContainerResizePolicy, ContainerResizePolicy>({
+  field: 'resizePolicy',
+  key: (item) => item.resourceName,
+});
+
+export function patchContainer(
+  container: Container,
+  { patch = {}, remove = {}, protectedArgs }: ContainerEdit,
+): Container {
+  const { args, env, envFrom, ports, volumeMounts, volumeDevices, resizePolicy, ...fields } = patch;
+  return withLists(mergeFields<Container>('containers', container, fields), {
+    args: args || remove.args ? patchArgs(container.args, args, remove.args, protectedArgs) : undefined,
+    env: ENV.patch(container.env, env, remove.env),
+    envFrom: ENV_FROM.patch(container.envFrom, envFrom, remove.envFrom),
+    ports: PORTS.patch(container.ports, ports, remove.ports),
+    volumeMounts: MOUNTS.patch(container.volumeMounts, volumeMounts, remove.volumeMounts),
+    volumeDevices: DEVICES.patch(container.volumeDevices, volumeDevices, remove.volumeDevices),
+    resizePolicy: RESIZE_POLICIES.patch(container.resizePolicy, resizePolicy, remove.resizePolicy),
+  });
+}
+
+export const CONTAINERS = new KeyedList<Container, NamedContainerChange>({
+  field: 'containers',
+  key: ({ name }) => name,
+  merge: (current, patch) => patchContainer(current ?? { name: patch.name }, { patch }),
+});
+
+/** By name, each as `patchContainer` does it. Serves init containers too. */
+export function upsertContainers(containers: Items<Container>, changes: readonly NamedContainerChange[]): Container[] {
+  return CONTAINERS.apply(containers, changes);
+}
+
+export function removeContainers(containers: Items<Container>, names: readonly string[]): Container[] {
+  return CONTAINERS.apply(containers, [], names);
+}

@@ -1,0 +1,101 @@
+import type {
+  Container,
+  HostAlias,
+  LocalObjectReference,
+  PodReadinessGate,
+  PodResourceClaim,
+  PodSchedulingGate,
+  PodSpec,
+} from '../model/api';
+import { CONTAINERS, type NamedContainerChange } from './container';
+import type { Removal } from './keyed-list';
+import { mergeFields, withLists, type Patch } from './merge';
+import * as lists from './pod-lists';
+import { VOLUMES, type VolumeChange } from './storage';
+
+interface PodLists {
+  /** Upserted by name. */
+  readonly containers?: readonly NamedContainerChange[];
+  /** Upserted by name. A new one runs after those that are there. */
+  readonly initContainers?: readonly NamedContainerChange[];
+  /** Upserted by name. A source of another type replaces the old one. */
+  readonly volumes?: readonly VolumeChange[];
+  /** Upserted by key, operator, value and effect. */
+  readonly tolerations?: readonly lists.TolerationChange[];
+  /** Added if absent. */
+  readonly imagePullSecrets?: readonly LocalObjectReference[];
+  /** Upserted by `topologyKey` and `whenUnsatisfiable`. */
+  readonly topologySpreadConstraints?: readonly lists.SpreadChange[];
+  /** Upserted by address. */
+  readonly hostAliases?: readonly HostAlias[];
+  /** Added if absent. */
+  readonly readinessGates?: readonly PodReadinessGate[];
+  /** Added if absent. */
+  readonly schedulingGates?: readonly PodSchedulingGate[];
+  /** Upserted by name. */
+  readonly resourceClaims?: readonly PodResourceClaim[];
+}
+
+/** What to set in a Pod's spec. An omitted field is kept, and `null` removes one. */
+export type PodSpecChange = Patch<Omit<PodSpec, keyof PodLists>> & PodLists;
+
+/** Items go by name; or by `topologyKey`, `ip` or `conditionType` where they have none. A volume takes its mounts along. */
+export type PodSpecRemoval = { readonly [List in Exclude<keyof PodLists, 'tolerations'>]?: Removal<string> } & {
+  readonly tolerations?: Removal<lists.TolerationSelector>;
+};
+
+export interface PodSpecEdit {
+  readonly patch?: PodSpecChange;
+  readonly remove?: PodSpecRemoval;
+}
+
+/** A copy with each container and init container replaced. */
+export function mapContainers(spec: PodSpec, replace: (container: Container, init: boolean) => Container): PodSpec {
+  return withLists(spec, {
+    containers: spec.containers?.map((container) => replace(container, false)),
+    initContainers: spec.initContainers?.map((container) => replace(container, true)),
+  });
+}
+
+/** Takes out the mounts and devices of volumes that are gone, with which the Pod would be invalid. */
+export function withoutUsesOf(spec: PodSpec, volumes: readonly string[]): PodSpec {
+  if (volumes.length === 0) return spec;
+  const stays = ({ name }: { name: string }) => !volumes.includes(name);
+  return mapContainers(spec, (container) =>
+    withLists(container, {
+      volumeMounts: container.volumeMounts?.filter(stays),
+      volumeDevices: container.volumeDevices?.filter(stays),
+    }),
+  );
+}
+
+export function patchPodSpec(spec: PodSpec, { patch = {}, remove = {} }: PodSpecEdit): PodSpec {
+  const { containers, initContainers, volumes, tolerations, imagePullSecrets, ...rest } = patch;
+  const {
+    topologySpreadConstraints: spread,
+    hostAliases,
+    readinessGates,
+    schedulingGates,
+    resourceClaims,
+    ...fields
+  } = rest;
+  const patched = withLists(mergeFields<PodSpec>('spec', spec, fields), {
+    containers: CONTAINERS.patch(spec.containers, containers, remove.containers),
+    initContainers: CONTAINERS.patch(spec.initContainers, initContainers, remove.initContainers),
+    volumes: VOLUMES.patch(spec.volumes, volumes, remove.volumes),
+    tolerations: lists.TOLERATIONS.patch(spec.tolerations, tolerations, remove.tolerations),
+    imagePullSecrets: lists.PULL_SECRETS.patch(spec.imagePullSecrets, imagePullSecrets, remove.imagePullSecrets),
+    topologySpreadConstraints: lists.SPREAD_CONSTRAINTS.patch(
+      spec.topologySpreadConstraints,
+      spread,
+      remove.topologySpreadConstraints,
+    ),
+    hostAliases: lists.HOST_ALIASES.patch(spec.hostAliases, hostAliases, remove.hostAliases),
+    readinessGates: lists.READINESS_GATES.patch(spec.readinessGates, readinessGates, remove.readinessGates),
+    schedulingGates: lists.SCHEDULING_GATES.patch(spec.schedulingGates, schedulingGates, remove.schedulingGates),
+    resourceClaims: lists.RESOURCE_CLAIMS.patch(spec.resourceClaims, resourceClaims, remove.resourceClaims),
+  });
+  const remaining = new Set(patched.volumes?.map(({ name }) => name));
+  const gone = (spec.volumes ?? []).map(({ name }) => name).filter((name) => !remaining.has(name));
+  return withoutUsesOf(patched, gone);
+}
