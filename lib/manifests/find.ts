@@ -1,0 +1,50 @@
+import { KeelsonError } from '../model/errors';
+import { textAt, textsAt } from '../model/json';
+import { CRD, describeRef, groupKindName, groupOf, kindOf, refOf, type KubeObject } from '../model/object';
+import { matchesKind, parseSelection, type KindNames } from '../model/spelling';
+
+export interface FindOptions {
+  /**
+   * Leaves out objects that name another namespace.
+   * @default - any namespace
+   */
+  readonly namespace?: string;
+}
+
+function namesDefinedBy({ spec }: KubeObject): KindNames {
+  return {
+    group: textAt(spec, 'group') ?? '',
+    kind: textAt(spec, 'names', 'kind') ?? '',
+    plural: textAt(spec, 'names', 'plural'),
+    singular: textAt(spec, 'names', 'singular'),
+    shortNames: textsAt(spec, 'names', 'shortNames'),
+  };
+}
+
+/**
+ * The object that `deployments/web` names, in any of kubectl's spellings, if there is one. Several are an error.
+ * CRDs among the objects lend their plurals and short names.
+ */
+export function findObject<T extends KubeObject>(
+  objects: readonly T[],
+  selection: string,
+  { namespace }: FindOptions = {},
+): T | undefined {
+  const { kind, name } = parseSelection(selection);
+  if (name === undefined)
+    throw new KeelsonError('InvalidInput', `"${selection}" names no object. Write KIND/NAME, such as deployment/web`);
+  const definitions = objects.filter((object) => kindOf(object) === CRD).map(namesDefinedBy);
+  const defined = new Map(definitions.map((names) => [groupKindName(names), names]));
+  const matches = objects.filter(
+    (object) =>
+      object.metadata.name === name &&
+      (namespace === undefined || (object.metadata.namespace ?? namespace) === namespace) &&
+      matchesKind(kind, defined.get(kindOf(object)) ?? { group: groupOf(object.apiVersion), kind: object.kind }),
+  );
+  if (matches.length <= 1) return matches[0];
+  const described = matches.map((object) => describeRef({ ...refOf(object), kind: kindOf(object) }));
+  throw new KeelsonError(
+    'InvalidInput',
+    `"${selection}" matches ${matches.length} objects: ${described.join(', ')}. Name the group or the namespace.`,
+  );
+}

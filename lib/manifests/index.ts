@@ -1,0 +1,2 @@
+export { findObject, type FindOptions } from './find';
+export { loadManifests, parseManifests } from './load';

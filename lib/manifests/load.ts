@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Bundle, Dependency, Manifest } from '../model/bundle';
+import { KeelsonError } from '../model/errors';
+import { GRAPH_FILE, parseGraph, staleGraph } from '../model/graph-file';
+import { decodeText } from '../model/text';
+import { filesBeneath, readBounded, STDIN } from './files';
+import { applyGraph, filesOfApp, type LoadedFile } from './graph';
+import { ManifestParser } from './parser';
+
+const isGraph = (file: string) => path.basename(file) === GRAPH_FILE;
+const nameOf = (file: string) => (file === STDIN ? 'stdin' : file);
+
+function filesAt(given: string): string[] {
+  if (/^https?:\/\//.test(given))
+    throw new KeelsonError('InvalidInput', 'A manifest cannot be read from a URL. Download it, or pipe it to -f -');
+  if (given === STDIN || !fs.statSync(given).isDirectory()) return [given];
+  const files = filesBeneath(given);
+  if (files.length > 0) return files;
+  throw new KeelsonError('InvalidInput', `${given}: the folder holds no .yaml, .yml or .json file`);
+}
+
+function appsOf(graphPath: string) {
+  const apps = parseGraph(decodeText(readBounded(graphPath), graphPath), graphPath);
+  if (!apps) throw staleGraph(graphPath, 'this is not as a synth wrote it');
+  return apps.map((app) => ({ app, graphPath }));
+}
+
+/**
+ * Reads manifests as kubectl does: files, folders with everything beneath them, and `-` for standard input.
+ * A folder of synth output brings its dependencies and construct paths. One error lists every problem.
+ */
+export function loadManifests(paths: readonly string[]): Bundle {
+  const parser = new ManifestParser();
+  const { problems } = parser;
+  const found = paths.flatMap((given) => problems.reading(given, () => filesAt(given)) ?? []);
+  const apps = found.filter(isGraph).flatMap((file) => problems.reading(file, () => appsOf(file)) ?? []);
+  // An app may choose any file extension.
+  const synthesized = apps.flatMap(({ app, graphPath }) => filesOfApp(app, graphPath)).filter(fs.existsSync);
+
+  // Everything is read before anything is parsed, so that too much input is refused at once.
+  const texts = [...new Set([...found, ...synthesized])].flatMap((file) => {
+    const bytes = isGraph(file) ? undefined : problems.reading(nameOf(file), () => readBounded(file));
+    parser.admit(bytes?.length ?? 0, nameOf(file));
+    const text = bytes && problems.reading(file, () => decodeText(bytes, nameOf(file)));
+    return text === undefined ? [] : [{ file, text }];
+  });
+
+  const manifests: Manifest[] = [];
+  const loaded = new Map<string, LoadedFile>();
+  for (const { file, text } of texts) {
+    loaded.set(file, { text, positions: parser.parse(text, nameOf(file)).map((one) => manifests.push(one) - 1) });
+  }
+  problems.throwIfAny();
+  const dependencies: Dependency[] = apps.flatMap(({ app, graphPath }) =>
+    applyGraph(app, graphPath, loaded, manifests),
+  );
+  return { manifests, dependencies };
+}
+
+/** Reads the manifests in a text. `fileName` is what messages call it. */
+export function parseManifests(text: string, fileName: string): Bundle {
+  const parser = new ManifestParser();
+  parser.admit(Buffer.byteLength(text), fileName);
+  const manifests = parser.parse(text, fileName);
+  parser.problems.throwIfAny();
+  return { manifests, dependencies: [] };
+}

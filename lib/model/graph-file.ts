@@ -1,0 +1,68 @@
+import type { Dependency } from './bundle';
+import { digest } from './digest';
+import { assertKnownFormat, KeelsonError } from './errors';
+import { numberAt, textAt, valueAt } from './json';
+import { identityOf, refOf, type KubeObject } from './object';
+
+/** Lies beside synthesized manifests. `kubectl apply -f` does not read a file with this extension. */
+export const GRAPH_FILE = 'keelson.graph';
+/** What cdk8s writes beside the manifests for validation plugins. */
+export const CONSTRUCT_METADATA_FILE = 'construct-metadata.json';
+
+const VERSION = 1;
+
+export interface GraphedFile {
+  /** Relative to the graph file, with forward slashes. */
+  readonly name: string;
+  readonly digest: string;
+}
+
+/** What one `App` wrote. */
+export interface AppGraph {
+  readonly files: readonly GraphedFile[];
+  /** Each object's `graphKey` and construct path. */
+  readonly objects: readonly (readonly [key: string, constructPath: string])[];
+  /** By position in `objects`. */
+  readonly dependencies: readonly Dependency[];
+  /** Where the objects are not known: each chart's files, by position. A chart depends on the one before it. */
+  readonly charts?: readonly (readonly number[])[];
+}
+
+export function graphKey(object: KubeObject): string {
+  return identityOf(refOf(object));
+}
+
+/** The same after a checkout that changes line endings. */
+export function fileDigest(text: string): string {
+  return digest(text.replaceAll('\r\n', '\n'));
+}
+
+export function formatGraph(apps: readonly AppGraph[]): string {
+  return `${JSON.stringify({ version: VERSION, checksum: digest(JSON.stringify(apps)), apps })}\n`;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function staleGraph(graphPath: string, cause: string): KeelsonError {
+  return new KeelsonError(
+    'InvalidInput',
+    `${graphPath}: ${cause}. Synthesize again, or delete this file to go without the dependencies that it declares.`,
+  );
+}
+
+/** The apps of a graph file, or nothing if it is not as a synth wrote it. */
+export function parseGraph(text: string, graphPath: string): readonly AppGraph[] | undefined {
+  const graph = parseJson(text);
+  assertKnownFormat(graphPath, numberAt(graph, 'version') ?? 0, VERSION);
+  const apps = valueAt(graph, 'apps') as readonly AppGraph[] | undefined;
+  if (!Array.isArray(apps) || textAt(graph, 'checksum') !== digest(JSON.stringify(apps))) return undefined;
+  // A synth deletes these files, so none may lie outside the folder.
+  const escapes = ({ name }: GraphedFile) => name.split(/[/\\]/).includes('..');
+  return apps.some((app: AppGraph) => app.files.some(escapes)) ? undefined : apps;
+}
