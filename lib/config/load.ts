@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { InferOutput } from 'valibot';
+import { KeelsonError, messageOf } from '../model/errors';
+import { textAt } from '../model/json';
+import { didYouMean } from '../model/suggest';
+import { decodeText } from '../model/text';
+import { parseSettings, type Complain } from './parse';
+import type { Project, ValidationConfig } from './project';
+import { KEELSON_KEYS, PROJECT_FILE, VALIDATIONS } from './schema';
+
+const MAX_BYTES = 2 ** 20;
+
+function readText(file: string): string {
+  const shown = path.relative('.', file);
+  try {
+    if (fs.statSync(file).size > MAX_BYTES) throw new Error('the file is larger than the limit of 1 MiB');
+    return decodeText(fs.readFileSync(file), shown);
+  } catch (cause) {
+    throw KeelsonError.is(cause) ? cause : new KeelsonError('InvalidInput', `${shown}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function packageNameIn(directory: string): string | undefined {
+  const file = path.join(directory, 'package.json');
+  if (!fs.existsSync(file)) return undefined;
+  const text = readText(file);
+  try {
+    return textAt(JSON.parse(text), 'name');
+  } catch {
+    throw new KeelsonError('InvalidInput', `${path.relative('.', file)} is not valid JSON`);
+  }
+}
+
+/** Finds settings that would be ignored without a word, and so send a deploy to the wrong place. */
+function checkProject(settings: InferOutput<typeof PROJECT_FILE>, complain: Complain, hasSection: boolean): void {
+  for (const key of Object.keys(settings)) {
+    const suggestion = ['keelson', 'validations'].includes(key) ? '' : didYouMean(key, ['keelson', 'validations']);
+    if (suggestion) complain([key], `is not a setting.${suggestion}`);
+    if (hasSection && KEELSON_KEYS.includes(key)) complain([key], 'belongs under keelson. Indent it.');
+  }
+  const { stack, stacks } = settings.keelson;
+  const names = stacks.map(({ name }) => name);
+  names.forEach((name, position) => {
+    if (names.indexOf(name) < position) complain(['keelson', 'stacks', position, 'name'], `repeats "${name}".`);
+  });
+  if (stack !== undefined && names.length > 0 && !names.includes(stack))
+    complain(['keelson', 'stack'], `is not among keelson.stacks.${didYouMean(stack, names)}`);
+}
+
+/** The project in a folder, or nothing if the folder has no cdk8s.yaml. */
+export function loadProject(directory: string): Project | undefined {
+  const absolute = (relative: string) => path.resolve(directory, relative);
+  const file = absolute('cdk8s.yaml');
+  if (!fs.existsSync(file)) return undefined;
+  const text = readText(file);
+  const { keelson, ...cdk8s } = parseSettings(text, path.relative('.', file), PROJECT_FILE, (settings, complain) =>
+    checkProject(settings, complain, /^["']?keelson\b/m.test(text)),
+  );
+  const { context, namespace, cluster } = keelson;
+  return {
+    ...keelson,
+    directory: absolute('.'),
+    packageName: packageNameIn(directory),
+    app: cdk8s.app,
+    output: absolute(cdk8s.output),
+    importDirectory: absolute(cdk8s.importDirectory),
+    pluginsDirectory: cdk8s.pluginsDirectory && absolute(cdk8s.pluginsDirectory),
+    validations: cdk8s.validations,
+    stacks: keelson.stacks.map((stack) => ({ context, namespace, cluster, ...stack })),
+    readers: keelson.readers.map(absolute),
+  };
+}
+
+async function download(url: string, signal?: AbortSignal): Promise<string> {
+  try {
+    const response = await fetch(url, { signal });
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return await response.text();
+  } catch (cause) {
+    const { host } = new URL(url);
+    throw new KeelsonError('SynthFailed', `Cannot fetch the validations from ${host}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** A project's validation plugins, also where it keeps the list in another file or at a URL. */
+export async function loadValidations(project: Project, signal?: AbortSignal): Promise<readonly ValidationConfig[]> {
+  const source = project.validations;
+  if (typeof source !== 'string') return source;
+  if (/^https?:\/\//.test(source) && URL.canParse(source))
+    return parseSettings(await download(source, signal), 'validations', VALIDATIONS);
+  return parseSettings(readText(path.resolve(project.directory, source)), source, VALIDATIONS);
+}

@@ -1,0 +1,47 @@
+/** Where a stack is deployed. */
+export interface StackTarget {
+  /** A kubeconfig context. */
+  readonly context?: string;
+  readonly namespace?: string;
+  /** The only cluster that the stack may be deployed to: the UID of its kube-system Namespace, or its API server's URL. */
+  readonly cluster?: string;
+}
+
+export interface StackConfig extends StackTarget {
+  readonly name: string;
+}
+
+/** A cdk8s validation plugin. */
+export interface ValidationConfig {
+  /** An npm package, or a path that starts with `./`, `../` or `/`. */
+  readonly package: string;
+  readonly version?: string;
+  readonly class: string;
+  readonly properties?: Readonly<Record<string, unknown>>;
+  /** Environment variables for `npm install`. */
+  readonly installEnv?: Readonly<Record<string, unknown>>;
+}
+
+/** A folder with a cdk8s.yaml. Its paths are absolute. Its own `StackTarget` is the default of every stack. */
+export interface Project extends StackTarget {
+  readonly directory: string;
+  /** The `name` in package.json. */
+  readonly packageName?: string;
+  /** The shell command that synthesizes. */
+  readonly app?: string;
+  /** The folder that the app writes to. */
+  readonly output: string;
+  /** The folder for generated constructs. */
+  readonly importDirectory: string;
+  /** The plugins, or the path or URL of a file that lists them. */
+  readonly validations: readonly ValidationConfig[] | string;
+  readonly pluginsDirectory?: string;
+  /** The name of the default stack. */
+  readonly stack?: string;
+  /** In order of rollout, with the project's defaults filled in. */
+  readonly stacks: readonly StackConfig[];
+  /** Modules that export status readers. */
+  readonly readers: readonly string[];
+  /** How many revisions of a stack are kept. */
+  readonly historyLimit?: number;
+}

@@ -1,0 +1,83 @@
+import * as v from 'valibot';
+import { isFields } from '../model/json';
+import { didYouMean } from '../model/suggest';
+
+const notText = ({ input }: { input: unknown }) =>
+  input === null ? 'has no value' : `must be text${typeof input === 'object' ? '' : '. Put it in quotes'}`;
+
+const text = v.pipe(v.string(notText), v.trim(), v.nonEmpty('has no value'));
+const mapping = v.custom<Record<string, unknown>>(isFields, 'must be a mapping');
+const list = <T extends v.GenericSchema>(item: T) => v.array(item, 'must be a list, with "- " before each item');
+
+/** A mapping in which any other key is an error, whose message is the known keys: see `complaintOf`. */
+function settings<T extends v.ObjectEntries>(entries: T) {
+  return v.pipe(mapping, v.objectWithRest(entries, v.never(Object.keys(entries).join()), 'is missing'));
+}
+
+const UID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+const isPin = (pin: string) => UID.test(pin) || (/^https?:\/\//.test(pin) && URL.canParse(pin));
+
+const target = {
+  context: v.optional(text),
+  namespace: v.optional(
+    v.pipe(
+      text,
+      v.regex(/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/, 'must be up to 63 lower-case letters, digits and hyphens'),
+    ),
+  ),
+  cluster: v.optional(
+    v.pipe(text, v.check(isPin, "must be the UID of the cluster's kube-system Namespace, or its API server's URL")),
+  ),
+};
+
+const WHOLE = 'must be a whole number of at least 1';
+
+const keelson = {
+  ...target,
+  stack: v.optional(text),
+  stacks: v.optional(list(settings({ name: text, ...target })), []),
+  readers: v.optional(list(text), []),
+  historyLimit: v.optional(v.pipe(v.number(WHOLE), v.safeInteger(WHOLE), v.minValue(1, WHOLE))),
+};
+
+export const KEELSON_KEYS = Object.keys(keelson);
+
+export const VALIDATIONS = list(
+  v.pipe(
+    mapping,
+    v.object(
+      {
+        package: text,
+        version: v.optional(text),
+        class: text,
+        properties: v.nullish(mapping, {}),
+        installEnv: v.nullish(mapping, {}),
+      },
+      'is missing',
+    ),
+  ),
+);
+
+/** Keys that Keelson has no use for are cdk8s's business. */
+export const PROJECT_FILE = v.pipe(
+  mapping,
+  v.looseObject({
+    app: v.optional(text),
+    output: v.nullish(text, 'dist'),
+    importDirectory: v.nullish(text, 'imports'),
+    pluginsDirectory: v.optional(text),
+    validations: v.nullish(
+      v.lazy((input) => (typeof input === 'string' ? text : VALIDATIONS)),
+      [],
+    ),
+    keelson: v.nullish(settings(keelson), {}),
+  }),
+);
+
+/** What is wrong, to follow the setting's name. */
+export function complaintOf({ type, message, path }: v.BaseIssue<unknown>): string {
+  if (type !== 'never') return `${message}.`;
+  const known = message.split(',');
+  const suggestion = didYouMean(String(path?.at(-1)?.key), known);
+  return `is not a setting.${suggestion || ` There are: ${known.join(', ')}.`}`;
+}
