@@ -34,7 +34,9 @@ function worstOf(signs: readonly StatusResult[]): StatusResult | undefined {
 
 function readSigns(object: KubeObject, conditions: readonly Condition[]): StatusResult | undefined {
   const summary = summaryOf(conditions);
-  const main = [...(summary ? [readSummary(summary)] : []), ...mainSigns(object)];
+  // An operator that dates its Ready condition means it, and its phase may be about something else.
+  const isAuthoritative = summary?.type === 'Ready' && summary.status === 'True' && summary.observed !== undefined;
+  const main = [...(summary ? [readSummary(summary)] : []), ...(isAuthoritative ? [] : mainSigns(object))];
   const isVouchedFor = main.length > 0 && main.every(({ status }) => status === 'Current');
   const verdict = worstOf([
     ...main,

@@ -21,7 +21,7 @@ const VOCABULARY: readonly (readonly [Tone, RegExp])[] = [
   ],
   [
     'busy',
-    words(`pending progress(ing)? inprogress wait(ing)? awaiting queued new init initiali[sz]ing requested submitted
+    words(`pending progress(ing)? inprogress wait(ing)? awaiting queued init initiali[sz]ing requested submitted
       (re|de)?(creat|start|provision|configur|deploy|install|build|balanc|load|siz|try|cover|stor|sync)ing
       (updat|upgrad|downgrad|reconcil|process|scal|roll|migrat|prepar|bootstrapp|apply|issu|validat|verify|resum)ing
       (delet|terminat|stopp|drain|promot|finalis|finaliz|connect|attach|bind|import|clon|pull|unpack|modify)ing
@@ -49,6 +49,8 @@ function tokensOf(text: string): string[] {
 
 /** Reads `NotReady`, `CREATE_FAILED` and `Cluster in healthy state` alike. `undefined` if no word is known. */
 export function toneOf(text: string): Tone | undefined {
+  // Only by itself: NewReplicaSetAvailable is good news.
+  if (/^new$/i.test(text)) return 'busy';
   const tokens = tokensOf(text);
   const negatedFrom = tokens.findIndex((token) => NEGATION.test(token));
   const tones = tokens.map((token, position): Tone | undefined => {
