@@ -10,3 +10,6 @@ export type {
   UserOptions,
 } from '../sandbox';
 export { sharedSandbox, testNamespace } from './shared-sandbox';
+export { findContainer, findObject, type ObjectSource, type Selected } from './find';
+export { matchers, type KeelsonMatchers, type Subset } from './matchers';
+export { synthSnapshot } from './snapshot';
