@@ -8,3 +8,12 @@ export { Naming, type Identifiable, type NamingStrategy, type SetMember } from '
 export { ensureOwner, findOwner, isOwnedBy, ownerReference, removeOwner } from './model/owners';
 export type { OwnerLike, OwnerOptions } from './model/owners';
 export type { ObjectOf, TypeInfo } from './model/type-info';
+export { App } from '../synth/app';
+export { currentStack, type CurrentStack } from '../synth/environment';
+export { findObject, loadManifests, parseManifests, type FindOptions } from './manifests';
+export { ApiError } from './cluster/api-error';
+export type { ConnectOptions, RequestLog } from './cluster/options';
+export * from './engine';
+export type { FieldChange } from './merge';
+export { bundleOf, type Bundle, type Dependency, type Manifest } from './model/bundle';
+export type { KubeObject, Metadata, ObjectRef, OwnerReference } from './model/object';

@@ -7,6 +7,7 @@ export interface Cause {
 }
 
 const LONGEST_CAUSE = 400;
+const LACKS_RIGHT = / cannot \w+ (resource|path) /;
 
 /** A refusal by the API server. */
 export class ApiError extends KeelsonError {
@@ -22,6 +23,11 @@ export class ApiError extends KeelsonError {
     readonly causes: readonly Cause[] = [],
   ) {
     super('Api', message);
+  }
+
+  /** Whether the user lacks the right to make the request at all. */
+  get forbidsUser(): boolean {
+    return this.status === 403 && LACKS_RIGHT.test(this.message);
   }
 
   /** Whether an admission webhook could not be called, as opposed to refusing. */
@@ -64,7 +70,7 @@ export function refusal(status: number, body: unknown, conceal: (text: string) =
     .trim()
     .slice(0, 4 * LONGEST_CAUSE);
   const invalid = status === 422 && causes.map(({ field, message }) => (field ? `${field}: ${message}` : message));
-  const advice = status === 401 || / cannot \w+ (resource|path) /.test(said) ? ADVICE.get(status) : undefined;
+  const advice = status === 401 || LACKS_RIGHT.test(said) ? ADVICE.get(status) : undefined;
   const message = invalid && invalid.length > 0 ? invalid.join('; ') : advice ? `${said}. ${advice}` : said;
   return new ApiError(status, message, textAt(body, 'reason'), causes);
 }

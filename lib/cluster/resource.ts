@@ -18,6 +18,7 @@ function builtIn(apiVersion: string, kind: string, namespaced = true, hasStatus 
 /** Kinds that Keelson itself uses, and that every cluster serves: they need no discovery. */
 export const Resources = {
   secrets: builtIn('v1', 'Secret'),
+  configMaps: builtIn('v1', 'ConfigMap'),
   events: builtIn('v1', 'Event'),
   pods: builtIn('v1', 'Pod', true, true),
   claims: builtIn('v1', 'PersistentVolumeClaim', true, true),

@@ -11,7 +11,7 @@ export function own<T>(fields: Readonly<Record<string, T>> | undefined, key: str
 }
 
 /** Sets an own field, also where the key is `__proto__`. */
-export function setOwn<T>(fields: Record<string, T>, key: string, value: T): void {
+export function setOwn<T>(fields: Record<string, T>, key: string, value: NoInfer<T>): void {
   if (key === '__proto__')
     Object.defineProperty(fields, key, { value, enumerable: true, writable: true, configurable: true });
   else fields[key] = value;
@@ -58,6 +58,6 @@ export function withValueAt<T extends object>(root: T, path: readonly string[], 
   const copy = { ...root };
   const next = rest.length > 0 ? withValueAt(fieldsAt(root, key), rest, value) : value;
   if (next === undefined) Reflect.deleteProperty(copy, key);
-  else setOwn<unknown>(copy as Fields, key, next);
+  else setOwn(copy as Fields, key, next);
   return copy;
 }

@@ -1,0 +1,148 @@
+import pLimit from 'p-limit';
+import { ApiError, backoffMs, pause } from '../../cluster';
+import { forCreation } from '../../merge';
+import { KeelsonError } from '../../model/errors';
+import type { KubeObject } from '../../model/object';
+import { isWebhookConfiguration } from '../graph/webhooks';
+import { writeObject } from '../live/write';
+import { declarationOf, declaredBy } from '../plan/desired';
+import { immutableFields } from '../plan/immutable';
+import { describeOwner, isDefaultAccount, isOurs } from '../plan/ownership';
+import { isJob, type Step } from '../plan/step';
+import { Pending, refusalToCreate } from '../plan/validate';
+import { markedBy } from '../stack';
+import type { Remover } from './removal';
+import type { Run } from './run';
+
+// A little more than the client sends at once: it stays busy, and a watch or the lock never queues behind thousands.
+const WRITES_AT_ONCE = 40;
+// How long the server's caches get to notice a prerequisite that was just written.
+const PROPAGATION_MS = 10_000;
+// How long someone else's webhook gets to come up. One of the stack's own gets all the time that the run has.
+const WEBHOOK_MS = 60_000;
+
+/** Writes single steps, once their turn has come. */
+export class Applier {
+  private readonly limit = pLimit(WRITES_AT_ONCE);
+  private readonly pending: Pending;
+  private readonly webhookMs: number;
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly remover: Remover,
+  ) {
+    const { steps } = run.blueprint;
+    this.pending = new Pending(steps);
+    this.webhookMs = steps.some(({ ref }) => isWebhookConfiguration(ref)) ? Infinity : WEBHOOK_MS;
+  }
+
+  async apply(step: Step): Promise<KubeObject> {
+    const { live, terminating, work } = step;
+    if (step.target.kind.served?.apiVersion !== step.resource.apiVersion) await this.awaitKind(step);
+    if (terminating) await this.remover.awaitGone(step, terminating);
+    if (isJob(step)) await this.run.waiter.tracker.prepare(step);
+    if (work === 'replace' && live) {
+      await this.clearWay(step, live);
+      return this.write(step, undefined, this.run.holdsLock);
+    }
+    const seen =
+      live?.apiVersion === step.resource.apiVersion
+        ? live
+        : live && (await this.run.stack.cluster.get(step.resource, step.ref));
+    return this.write(step, seen);
+  }
+
+  async write(step: Step, seen: KubeObject | undefined, permit = this.run.permit): Promise<KubeObject> {
+    const { stack, blueprint, ledger } = this.run;
+    const declare = (live: KubeObject | undefined) => {
+      if (live) this.assertWritable(step, live);
+      return declarationOf(blueprint.planning, step, live);
+    };
+    const onWarning = (message: string) => {
+      if (!this.warned.has(message)) stack.emit({ type: 'warning', ref: step.ref, message });
+      this.warned.add(message);
+    };
+    const write = { cluster: stack.cluster, resource: step.resource, declare, permit, onWarning };
+    const { after, merged } = await this.patiently(step, () => writeObject(write, seen));
+    Object.assign(step, { uid: after.metadata.uid, declared: declaredBy(merged), after });
+    ledger.inventory.stored(step, after);
+    return after;
+  }
+
+  private assertWritable(step: Step, live: KubeObject): void {
+    const asPlanned =
+      step.live && live.metadata.uid === step.live.metadata.uid && markedBy(live) === markedBy(step.live);
+    if (live.metadata.deletionTimestamp)
+      throw new KeelsonError('Refused', 'someone began to delete it after the plan was made');
+    if (asPlanned || isOurs(this.run.stack, step, live) || (isDefaultAccount(step) && !markedBy(live))) return;
+    throw new KeelsonError('Refused', `since the plan was made, it has come to belong to ${describeOwner(live)}`);
+  }
+
+  /** Deletes an object's predecessor, once it has finished running and the server has found its successor valid. */
+  private async clearWay(step: Step, live: KubeObject): Promise<void> {
+    const { stack, blueprint, waiter } = this.run;
+    if (isJob(step)) {
+      const onProgress = (message: string) =>
+        stack.emit({ type: 'waiting', ref: step.ref, message: `Its last run must end first: ${message}` });
+      const { outcome } = await waiter.ready(step, { seen: live, plainly: true, onProgress });
+      if (outcome === 'timeout')
+        throw new KeelsonError('Timeout', 'its last run has not ended, so it was not replaced');
+    }
+    await this.patiently(step, async () => {
+      const refusal = await refusalToCreate(
+        blueprint.planning,
+        step,
+        forCreation(await declarationOf(blueprint.planning, step, undefined)).object,
+      );
+      if (refusal) throw refusal;
+    });
+    await this.remover.remove(step, live);
+  }
+
+  /** Waits for a kind that a CRD or an operator is bringing. Only then is it known how the kind is served. */
+  private async awaitKind(step: Step): Promise<void> {
+    if (step.target.kind.defined) return;
+    const { stack, deadline, permit } = this.run;
+    const { apiVersion, kind } = step.ref;
+    for (let attempt = 0; ; attempt += 1) {
+      stack.cluster.discovery.forget(apiVersion);
+      const resource = await stack.cluster.discovery.find({ apiVersion, kind });
+      if (resource) {
+        stack.cluster.schemas.forget();
+        return void Object.assign(step, {
+          resource,
+          ref: { ...step.ref, namespace: resource.namespaced ? step.ref.namespace : undefined },
+        });
+      }
+      if (deadline.passed) throw new KeelsonError('Timeout', `the cluster still has no kind ${kind} in ${apiVersion}`);
+      if (attempt === 0) stack.emit({ type: 'waiting', ref: step.ref, message: 'Its kind is not served yet' });
+      await pause(backoffMs(attempt));
+      permit();
+    }
+  }
+
+  /** Tries again while a refusal is one that passes: a webhook is starting, or a prerequisite has only just landed. */
+  private async patiently<T>(step: Step, work: () => Promise<T>): Promise<T> {
+    const { stack, deadline } = this.run;
+    let since: number | undefined;
+    for (let attempt = 0; ; attempt += 1) {
+      try {
+        return await this.limit(work);
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        if (step.work === 'update' && immutableFields(error).length > 0) {
+          throw new KeelsonError(
+            'Refused',
+            `${error.message}. The plan did not foresee a replacement, so run again to see one`,
+          );
+        }
+        const patienceMs = error.webhookDown ? this.webhookMs : this.pending.explains(step, error) ? PROPAGATION_MS : 0;
+        since ??= performance.now();
+        if (performance.now() - since >= patienceMs || deadline.passed) throw error;
+        if (attempt === 2) stack.emit({ type: 'waiting', ref: step.ref, message: error.message });
+        await pause(backoffMs(attempt));
+      }
+    }
+  }
+}

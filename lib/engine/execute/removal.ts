@@ -1,0 +1,110 @@
+import { hasStatus, type Cluster, type CallOptions } from '../../cluster';
+import { BASELINE, encodePatch, guardedPatch, STACK_MARK } from '../../merge';
+import { groupBy } from '../../model/collections';
+import { KeelsonError } from '../../model/errors';
+import { withValueAt } from '../../model/json';
+import type { KubeObject } from '../../model/object';
+import type { Located } from '../live/read';
+import { guardOn, isKept } from '../plan/guards';
+import { markedBy } from '../stack';
+import type { Run } from './run';
+
+const ATTEMPTS = 5;
+
+/** Applies a small edit to an object as it is now, if it still exists. */
+async function edit(
+  cluster: Cluster,
+  { resource, ref }: Located,
+  change: (live: KubeObject) => KubeObject,
+  options: CallOptions,
+) {
+  for (let attempt = 1; ; attempt += 1) {
+    const live = await cluster.get(resource, ref);
+    const patch = live
+      ? guardedPatch(live, change(live), resource.hasStatus, [['metadata', 'annotations', STACK_MARK]])
+      : [];
+    try {
+      if (patch.length > 0) await cluster.patch(resource, ref, encodePatch(patch), { ...options, type: 'json' });
+      return;
+    } catch (error) {
+      if (!hasStatus(error, 404, 409, 422) || attempt >= ATTEMPTS) throw error;
+    }
+  }
+}
+
+function withoutOwner(live: KubeObject, uid: string | undefined): KubeObject {
+  const others = live.metadata.ownerReferences?.filter((reference) => reference.uid !== uid);
+  return withValueAt(live, ['metadata', 'ownerReferences'], others?.length ? others : undefined);
+}
+
+/** Takes objects out of the cluster, or out of the stack, without harm to what stays. */
+export class Remover {
+  private readonly survivorsByOwner: ReadonlyMap<string | undefined, readonly { readonly survivor: Located }[]>;
+
+  constructor(private readonly run: Run) {
+    const { steps, leftovers, intent } = run.blueprint;
+    const staying = leftovers.filter(({ fate }) => fate !== 'delete' || intent.only);
+    const links = [...steps, ...staying].flatMap(({ id, ref, resource, live }) =>
+      (live?.metadata.ownerReferences ?? []).flatMap(({ uid }) =>
+        resource ? { uid, survivor: { id, ref, resource } } : [],
+      ),
+    );
+    this.survivorsByOwner = groupBy(links, ({ uid }) => uid);
+  }
+
+  async release(subject: Located): Promise<void> {
+    const { stack, permit } = this.run;
+    const marks = [
+      ['labels', STACK_MARK],
+      ['annotations', STACK_MARK],
+      ['annotations', BASELINE],
+    ];
+    const unmark = (live: KubeObject) =>
+      stack.owns(live)
+        ? marks.reduce((object, path) => withValueAt(object, ['metadata', ...path], undefined), live)
+        : live;
+    await edit(stack.cluster, subject, unmark, { permit });
+  }
+
+  /** Deletes the very object that was planned on, and waits until it is gone. */
+  async remove(subject: Located, planned: KubeObject): Promise<void> {
+    const { stack, permit } = this.run;
+    const { uid } = planned.metadata;
+    // The garbage collector would take them with their owner.
+    const survivors = this.survivorsByOwner.get(uid) ?? [];
+    await Promise.all(
+      survivors.map(({ survivor }) => edit(stack.cluster, survivor, (live) => withoutOwner(live, uid), { permit })),
+    );
+    if (planned.metadata.deletionTimestamp || !(await this.delete(subject, planned)))
+      await this.awaitGone(subject, planned);
+  }
+
+  async awaitGone(subject: Located, seen: KubeObject): Promise<void> {
+    const { stack, waiter } = this.run;
+    const hold = await waiter.gone(subject, seen, (message) =>
+      stack.emit({ type: 'waiting', ref: subject.ref, message }),
+    );
+    if (hold) throw new KeelsonError('Timeout', hold);
+  }
+
+  /** Says whether the object is gone already. */
+  async delete({ resource, ref }: Located, planned: KubeObject): Promise<boolean> {
+    const { stack, permit } = this.run;
+    const { uid, resourceVersion } = planned.metadata;
+    const send = async (preconditions: { uid?: string; resourceVersion?: string }) =>
+      (await stack.cluster.delete(resource, ref, { preconditions, permit })).gone;
+    try {
+      return await send({ uid, resourceVersion });
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+    }
+    const live = await stack.cluster.get(resource, ref);
+    if (!live) return true;
+    const sameTerms = markedBy(live) === markedBy(planned) && guardOn(live) === guardOn(planned) && !isKept(live);
+    if (live.metadata.uid === uid && sameTerms) return send({ uid });
+    throw new KeelsonError(
+      'Refused',
+      'it was not deleted, since it was replaced, protected or taken over after the plan was made',
+    );
+  }
+}

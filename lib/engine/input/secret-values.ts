@@ -1,0 +1,60 @@
+import { randomInt } from 'node:crypto';
+import { Annotation } from '../../model/annotations';
+import { KeelsonError } from '../../model/errors';
+import { own, textAt, valueAt, withValueAt } from '../../model/json';
+import type { KubeObject } from '../../model/object';
+import type { Input } from '../options';
+import type { Directives } from './directives';
+
+const ALPHANUMERIC = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
+const DEFAULT_LENGTH = 32;
+
+const encode = (text: string) => Buffer.from(text).toString('base64');
+
+export interface FromEnvironment {
+  readonly object: KubeObject;
+  /** The variable that is missing, by key. */
+  readonly unset: ReadonlyMap<string, string>;
+}
+
+/** Puts values from the environment into a Secret's data, so that a revision can be deployed again without them. */
+export function fromEnvironment(secret: KubeObject, { secretValues }: Directives, env: Input['env']): FromEnvironment {
+  const unset = new Map<string, string>();
+  const sources = Object.entries(secretValues);
+  let object = secret;
+  for (const [key, source] of sources) {
+    if (valueAt(secret, 'data', key) !== undefined) {
+      throw new KeelsonError(
+        'InvalidInput',
+        `the key "${key}" has both a value and a source in ${Annotation.secretValues}`,
+      );
+    }
+    if (!('env' in source)) continue;
+    const value = own(env ?? process.env, source.env);
+    // CI systems expand a secret that they do not have to an empty string.
+    if (value) object = withValueAt(object, ['data', key], encode(value));
+    else unset.set(key, source.env);
+  }
+  if (sources.length === 0) return { object, unset };
+  const generated = JSON.stringify(Object.fromEntries(sources.filter(([, source]) => 'generate' in source)));
+  return { object: withValueAt(object, ['metadata', 'annotations', Annotation.secretValues], generated), unset };
+}
+
+export function generatesValues({ secretValues }: Directives): boolean {
+  return Object.values(secretValues).some((source) => 'generate' in source);
+}
+
+/** Gives each key that has no declared value the one that it has in the cluster, or else a new one. */
+export function withKeptValues(
+  secret: KubeObject,
+  { secretValues }: Directives,
+  live: KubeObject | undefined,
+): KubeObject {
+  return Object.entries(secretValues).reduce((object, [key, source]) => {
+    if (valueAt(object, 'data', key) !== undefined) return object;
+    const { length = DEFAULT_LENGTH, alphabet = ALPHANUMERIC } = 'generate' in source ? source.generate : {};
+    const letters = [...alphabet];
+    const generate = () => encode(Array.from({ length }, () => letters[randomInt(letters.length)]).join(''));
+    return withValueAt(object, ['data', key], textAt(live, 'data', key) ?? generate());
+  }, secret);
+}

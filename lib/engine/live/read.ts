@@ -1,0 +1,97 @@
+import { hasStatus, type Cluster, type Resource } from '../../cluster';
+import { groupBy } from '../../model/collections';
+import { KeelsonError } from '../../model/errors';
+import { identityOf, refOf, type KubeObject, type ObjectRef } from '../../model/object';
+
+export interface Located {
+  readonly id: string;
+  readonly ref: ObjectRef;
+  readonly resource: Resource;
+}
+
+/** By identity. An object that is absent has no entry; one that could not be read has the reason. */
+export type LiveObjects = Map<string, KubeObject | KeelsonError>;
+
+/** Up to this many namespaces are read one by one; more, by one request for the whole cluster where that is allowed. */
+export const FEW_NAMESPACES = 8;
+const FEW_OBJECTS = 3;
+
+/** For `.catch`: a refusal concerns only what was asked for, while a lost connection or login ends the run. */
+export function asFinding(error: unknown): KeelsonError {
+  if (!KeelsonError.is(error) || error.code !== 'Api' || hasStatus(error, 401)) throw error;
+  return error;
+}
+
+/** Reads many objects in few requests, without pulling in much of a busy cluster's other objects. */
+class Reader {
+  readonly found: LiveObjects = new Map();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly labelSelector: string | undefined,
+  ) {}
+
+  async readKind(resource: Resource, wanted: readonly Located[]): Promise<void> {
+    const byNamespace = groupBy(wanted, ({ ref }) => ref.namespace);
+    if (byNamespace.size > FEW_NAMESPACES && (await this.readScope(resource, undefined, wanted))) return;
+    const reads = [...byNamespace].map(async ([namespace, some]) => {
+      if (some.length <= FEW_OBJECTS || !(await this.readScope(resource, namespace, some))) await this.getEach(some);
+    });
+    await Promise.all(reads);
+  }
+
+  /** Says whether listing is allowed here. */
+  private async readScope(
+    resource: Resource,
+    namespace: string | undefined,
+    wanted: readonly Located[],
+  ): Promise<boolean> {
+    try {
+      const { labelSelector } = this;
+      const listed = labelSelector ? (await this.cluster.list(resource, { namespace, labelSelector })).items : [];
+      const marked = new Map(listed.map((object) => [identityOf(refOf(object)), object]));
+      const missing = wanted.filter(({ id }) => {
+        const object = marked.get(id);
+        if (object) this.found.set(id, object);
+        return !object;
+      });
+      await this.getEach(missing.length > FEW_OBJECTS ? await this.mayExist(resource, namespace, missing) : missing);
+    } catch (error) {
+      if (hasStatus(error, 403, 405)) return false;
+      for (const { id } of wanted) this.found.set(id, asFinding(error));
+    }
+    return true;
+  }
+
+  /** Rules objects out by the names of the unmarked ones, unless those are far more than we look for. */
+  private async mayExist(resource: Resource, namespace: string | undefined, missing: readonly Located[]) {
+    const { items, truncated } = await this.cluster.list(resource, {
+      namespace,
+      labelSelector: this.labelSelector?.replace('=', '!='),
+      metadataOnly: true,
+      atMost: 200 + 5 * missing.length,
+    });
+    const present = new Set(items.map((object) => identityOf(refOf(object))));
+    return truncated ? missing : missing.filter(({ id }) => present.has(id));
+  }
+
+  private async getEach(wanted: readonly Located[]): Promise<void> {
+    const reads = wanted.map(async ({ id, ref, resource }) => {
+      const object = await this.cluster.get(resource, ref).catch(asFinding);
+      if (object) this.found.set(id, object);
+    });
+    await Promise.all(reads);
+  }
+}
+
+/** `labelSelector` is one equality that most of the objects that exist are expected to match. */
+export async function readLive(
+  cluster: Cluster,
+  wanted: readonly Located[],
+  labelSelector?: string,
+): Promise<LiveObjects> {
+  const reader = new Reader(cluster, labelSelector);
+  const kinds = groupBy(wanted, ({ resource }) => `${resource.apiVersion} ${resource.kind}`);
+  await Promise.all([...kinds.values()].map((some) => reader.readKind(some[0].resource, some)));
+  return reader.found;
+}

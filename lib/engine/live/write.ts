@@ -1,0 +1,83 @@
+import {
+  backoffMs,
+  hasStatus,
+  pause,
+  type ApiError,
+  type Cluster,
+  type Resource,
+  type WriteOptions,
+} from '../../cluster';
+import { encodePatch, forCreation, guardedPatch, merge, STACK_MARK, type Declaration, type Merged } from '../../merge';
+import { KeelsonError } from '../../model/errors';
+import type { KubeObject } from '../../model/object';
+import { conceal } from '../../model/secrets';
+
+export interface Write extends WriteOptions {
+  readonly cluster: Cluster;
+  readonly resource: Resource;
+  /** What to declare, given the object as it is now. It throws where that object must not be written. */
+  readonly declare: (live: KubeObject | undefined) => Declaration | Promise<Declaration>;
+}
+
+export interface Written {
+  /** What the write started from. Absent for a creation. */
+  readonly before: KubeObject | undefined;
+  /** The server's answer, which is `before` itself where there was nothing to send. */
+  readonly after: KubeObject;
+  readonly merged: Merged;
+}
+
+const ATTEMPTS = 10;
+
+/** A failed `test` or a vanished path is a 422 that names no field. */
+function isStale(error: unknown): error is ApiError {
+  return hasStatus(error, 404, 409) || (hasStatus(error, 422) && error.causes.length === 0);
+}
+
+async function create({ cluster, resource, ...options }: Write, declaration: Declaration): Promise<Written> {
+  const merged = forCreation(declaration);
+  return { before: undefined, after: await cluster.create(resource, merged.object, options), merged };
+}
+
+async function update(
+  { cluster, resource, ...options }: Write,
+  declaration: Declaration,
+  live: KubeObject,
+): Promise<Written> {
+  const merged = merge(declaration, live);
+  const patch = guardedPatch(live, merged.object, resource.hasStatus, [['metadata', 'annotations', STACK_MARK]]);
+  if (patch.length === 0) return { before: live, after: live, merged };
+  const hide = (text: string) => conceal(text, [live, merged.object]);
+  const after = await cluster.patch(resource, live.metadata, encodePatch(patch), {
+    ...options,
+    type: 'json',
+    conceal: hide,
+  });
+  return { before: live, after, merged };
+}
+
+/** Creates or merges one object. Where the object is not as `seen` any more, reads it and merges again. */
+export async function writeObject(write: Write, seen: KubeObject | undefined): Promise<Written> {
+  let live = seen;
+  for (let attempt = 1; ; attempt += 1) {
+    const declaration = await write.declare(live);
+    const sending = { ...write, fieldManager: declaration.fieldManager };
+    try {
+      return await (live ? update(sending, declaration, live) : create(sending, declaration));
+    } catch (error) {
+      // A create whose reply was lost is refused, on its retry, for the address or quota that it took itself.
+      if (!isStale(error) && (live || !hasStatus(error, 403, 422) || write.dryRun)) throw error;
+      if (attempt > 2) await pause(backoffMs(attempt - 3) / 4, write.signal);
+      const latest = await write.cluster
+        .get(write.resource, declaration.object.metadata, { signal: write.signal })
+        .catch(() => live);
+      if (latest?.metadata.resourceVersion === live?.metadata.resourceVersion && !hasStatus(error, 409)) throw error;
+      if (attempt >= ATTEMPTS) {
+        throw new KeelsonError('Api', `another writer changed it during each of ${ATTEMPTS} attempts`, {
+          cause: error,
+        });
+      }
+      live = latest;
+    }
+  }
+}

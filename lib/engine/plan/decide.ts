@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ApiError, FIELD_MANAGER } from '../../cluster';
+import {
+  baselineKey,
+  changedFields,
+  desiredFingerprint,
+  forCreation,
+  merge,
+  readBaseline,
+  withoutBookkeeping,
+} from '../../merge';
+import type { Declaration, Merged } from '../../merge';
+import { remember } from '../../model/collections';
+import type { KubeObject } from '../../model/object';
+import { jobOutcome } from '../../status';
+import { anySelects, selectionOf } from '../input/selection';
+import { writeObject } from '../live/write';
+import type { Autoscalers } from './autoscaled';
+import type { Planning } from './context';
+import { declarationOf, declaredBy, desiredFingerprintOf, isAsRecorded, PENDING_UID } from './desired';
+import { guardOn, isKept } from './guards';
+import { immutableFields, isReplaceable, silentlyKeptFields } from './immutable';
+import { checkAdoptedSecret } from './ownership';
+import { remarkOn } from './plan';
+import { isJob, type Owner, type Step } from './step';
+import { asLikelyStored } from './likely-stored';
+
+const sameMarks = (a: KubeObject, b: KubeObject) =>
+  isDeepStrictEqual([a.metadata.labels, a.metadata.annotations], [b.metadata.labels, b.metadata.annotations]);
+
+/** What holds data is updated in place, whatever its set's strategy. */
+function recreates({ target, live }: Step): boolean {
+  return (
+    target.directives.sets.at(-1)?.strategy === 'recreate' && live !== undefined && !guardOn(live) && !isKept(live)
+  );
+}
+
+/** Works out what each declared object needs: nothing, or a create, an update or a replacement. */
+export class Decider {
+  private readonly decisions = new Map<Owner, Promise<void>>();
+
+  constructor(
+    private readonly planning: Planning,
+    private readonly autoscalers: Autoscalers,
+  ) {}
+
+  decide(step: Step): Promise<void> {
+    return remember(this.decisions, step, async () => {
+      // What is declared of a dependent includes its owners' UIDs, which a replacement changes.
+      for (const { owner } of await Promise.resolve(step.owners))
+        if ('target' in owner) await this.decide(owner as Step);
+      if (step.work !== 'none') return;
+      await (step.live ? this.forExisting(step, step.live) : this.forAbsent(step));
+    });
+  }
+
+  private async forAbsent(step: Step): Promise<void> {
+    if (isJob(step) && step.entry?.completed === desiredFingerprintOf(step)) return;
+    await this.anew(step, 'create');
+  }
+
+  private async anew(step: Step, work: 'create' | 'replace', note?: string): Promise<void> {
+    const { served, defined } = step.target.kind;
+    Object.assign(step, { work, note, uid: PENDING_UID });
+    const merged = served || defined ? forCreation(await declarationOf(this.planning, step, undefined)) : undefined;
+    step.after = merged?.object ?? step.target.object;
+    step.declared = merged && declaredBy(merged);
+  }
+
+  private async forExisting(step: Step, live: KubeObject): Promise<void> {
+    if (isJob(step) && jobOutcome(live) === 'failed' && !step.target.directives.createOnly) {
+      return this.anew(step, 'replace', 'it failed, so it runs again');
+    }
+    if (isAsRecorded(step)) return;
+    step.autoscaled = await this.autoscalers.scale(step);
+    const declaration = await declarationOf(this.planning, step, live);
+    const merged = merge(declaration, live);
+    step.declared = declaration.baselineKey === undefined ? undefined : declaredBy(merged);
+    checkAdoptedSecret(this.planning, step, merged.object);
+    try {
+      if (live.apiVersion !== step.resource.apiVersion)
+        throw new ApiError(404, `${step.resource.apiVersion} is not served yet`);
+      const { cluster } = this.planning.stack;
+      const declare = (seen: KubeObject | undefined) => declarationOf(this.planning, step, seen);
+      const written = await writeObject({ cluster, resource: step.resource, dryRun: true, declare }, live);
+      const kept = silentlyKeptFields(written);
+      if (!written.before) await this.forAbsent(Object.assign(step, { live: undefined }));
+      else if (kept.length > 0) await this.replace(step, live, kept);
+      else this.settle(step, written.before, written.after, declaration, merged);
+      if (step.work === 'update' && recreates(step) && step.adoptedFrom === undefined) {
+        await this.anew(step, 'replace', 'its set rolls by delete-and-create');
+      }
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status === 401) throw error;
+      const immutable = immutableFields(error);
+      if (immutable.length > 0) return this.replace(step, live, immutable);
+      step.refusal = error;
+      const after = this.isEdited(step, live, declaration) ? merged.object : asLikelyStored(merged.object, live);
+      this.settle(step, live, after, declaration, merged);
+    }
+  }
+
+  private isEdited(step: Step, live: KubeObject, declaration: Declaration): boolean {
+    const recorded = readBaseline(live, baselineKey())?.digest;
+    return recorded
+      ? recorded !== desiredFingerprint(declaration.object)
+      : step.entry?.desired !== desiredFingerprintOf(step);
+  }
+
+  private settle(
+    step: Step,
+    live: KubeObject,
+    after: KubeObject,
+    declaration: Declaration,
+    { previous }: Merged,
+  ): void {
+    step.live = live;
+    if (step.adoptedFrom === undefined && isDeepStrictEqual(withoutBookkeeping(live), withoutBookkeeping(after))) {
+      step.work = sameMarks(live, after) ? 'none' : 'annotate';
+      return;
+    }
+    const edited = this.isEdited(step, live, declaration);
+    step.work = 'update';
+    step.after = after;
+    step.fields = changedFields(live, after, {
+      shape: declaration.shape,
+      fieldManager: FIELD_MANAGER,
+      previous,
+      edited,
+    });
+    if (step.adoptedFrom !== undefined) step.note = `adopted from ${step.adoptedFrom}`;
+  }
+
+  private async replace(step: Step, live: KubeObject, fields: readonly string[]): Promise<void> {
+    const note = `${[...new Set(fields)].join(', ')} cannot be changed`;
+    await this.anew(step, 'replace', note);
+    if (isReplaceable(live) || recreates(step) || anySelects(this.planning.consents.replace, step)) return;
+    const remedy = `To delete the object and create it anew, pass --replace ${selectionOf(step.ref)}`;
+    this.planning.findings.problems.push(remarkOn(step, `${note}. ${remedy}`));
+  }
+}

@@ -1,0 +1,30 @@
+import { KeelsonError } from '../../model/errors';
+import type { Revision, StackRecord, StoredRevision } from './format';
+
+export const DEFAULT_HISTORY_LIMIT = 10;
+
+export function lastSucceeded(revisions: readonly StoredRevision[]): StoredRevision | undefined {
+  return revisions.findLast((revision) => revision.status === 'succeeded' && revision.objects > 0);
+}
+
+/** The newest revisions, and the last successful one however many failures have followed it. */
+export function trimmed(revisions: readonly StoredRevision[], limit: number): StoredRevision[] {
+  const fallback = lastSucceeded(revisions);
+  return revisions.filter((revision, position) => position >= revisions.length - limit || revision === fallback);
+}
+
+export function rollbackTarget(stack: string, { revisions }: StackRecord, wanted: number | undefined): StoredRevision {
+  const target =
+    wanted === undefined ? lastSucceeded(revisions.slice(0, -1)) : revisions.find(({ number }) => number === wanted);
+  if (target && target.objects > 0) return target;
+  const usable = revisions.filter(({ objects }) => objects > 0).map(({ number, status }) => `${number} (${status})`);
+  const lacks =
+    wanted === undefined ? 'successful revision before the current one' : `revision ${wanted} to go back to`;
+  throw new KeelsonError('NotFound', `Stack ${stack} has no ${lacks}. It has: ${usable.join(', ') || 'none'}.`);
+}
+
+/** A revision that says `running` while no run is at it was cut off. */
+export function publicRevision(revision: StoredRevision, running: boolean): Revision {
+  const { number, status, time, by, description, objects } = revision;
+  return { number, status: status === 'running' && !running ? 'interrupted' : status, time, by, description, objects };
+}

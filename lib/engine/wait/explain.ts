@@ -1,0 +1,86 @@
+import { objectPath, Resources, type Cluster } from '../../cluster';
+import { groupBy, remember } from '../../model/collections';
+import { textAt } from '../../model/json';
+import { refOf, type KubeObject } from '../../model/object';
+import { culpritChain, type ReadStatusOptions, type StatusTree } from '../../status';
+import { lastSeenAt } from '../../status/time';
+import type { Failure } from '../events';
+import { Snapshot } from './snapshot';
+import type { Verdict } from './waiter';
+
+const EVENTS = 5;
+const LOG_LINES = 15;
+const LOG_BYTES = 64 * 1024;
+const LOG_PATIENCE_MS = 5000;
+const FRESH_MS = 1000;
+
+export type Explanation = Pick<Failure, 'message' | 'chain' | 'events' | 'log'>;
+
+/** Finds out why objects are not ready. Many are given up on at once, so they share what is listed. */
+export class Explainer {
+  private snapshot: Snapshot | undefined;
+  private warnings = new Map<string | undefined, Promise<Map<string | undefined, KubeObject[]>>>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly readers?: ReadStatusOptions['readers'],
+    /** Hides Secret values, which a failing program may well have logged. */
+    private readonly conceal: (text: string) => string = String,
+  ) {}
+
+  async explain({ outcome, message, tree }: Verdict): Promise<Explanation> {
+    if (!tree) return { message };
+    if (!this.snapshot || performance.now() - this.snapshot.taken > FRESH_MS) {
+      this.snapshot = new Snapshot(this.cluster, this.readers);
+      this.warnings = new Map();
+    }
+    const { snapshot } = this;
+    const closer =
+      outcome === 'failed' && tree.children.length > 0 ? tree : await snapshot.treeOf(tree.object).catch(() => tree);
+    const chain = culpritChain(closer);
+    const [events, log] = await Promise.all([this.eventsOf(snapshot, chain), this.logOf(chain.at(-1))]);
+    return {
+      message: this.conceal(closer.status === 'Current' ? message : closer.message),
+      chain: chain.map(({ object, status, message: said }) => ({
+        ref: refOf(object),
+        status,
+        message: this.conceal(said),
+      })),
+      events,
+      log,
+    };
+  }
+
+  private async eventsOf(snapshot: Snapshot, chain: readonly StatusTree[]): Promise<string[]> {
+    const namespace = chain[0]?.object.metadata.namespace ?? 'default';
+    const byObject = await remember(this.warnings, namespace, async () => {
+      const events = await snapshot
+        .objects({ apiVersion: 'v1', kind: 'Event', namespace, fieldSelector: 'type=Warning' })
+        .catch(() => []);
+      return groupBy(events, (event) => textAt(event, 'involvedObject', 'uid'));
+    });
+    const said = chain
+      .flatMap(({ object }) => byObject.get(object.metadata.uid) ?? [])
+      .toSorted((a, b) => lastSeenAt(a) - lastSeenAt(b))
+      .map((event) => this.conceal(`${textAt(event, 'reason')}: ${textAt(event, 'message')}`));
+    return [...new Set(said)].slice(-EVENTS);
+  }
+
+  private async logOf(culprit: StatusTree | undefined): Promise<Failure['log']> {
+    if (!culprit?.container) return undefined;
+    const { name, previous } = culprit.container;
+    const read = (earlier: boolean) =>
+      this.cluster.request({
+        path: `${objectPath(Resources.pods, culprit.object.metadata)}/log`,
+        query: { container: name, previous: earlier, tailLines: LOG_LINES, limitBytes: LOG_BYTES },
+        accept: '*/*',
+        repeatable: false,
+        signal: AbortSignal.timeout(LOG_PATIENCE_MS),
+      });
+    // The report stands without a log: the container may never have started, or its node may be away.
+    const text = await read(previous).catch(() => previous && read(false).catch(() => undefined));
+    return typeof text === 'string' && text.trim()
+      ? { container: name, lines: this.conceal(text).trimEnd().split('\n') }
+      : undefined;
+  }
+}

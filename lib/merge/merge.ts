@@ -1,0 +1,127 @@
+import { digest } from '../model/digest';
+import type { PathStep } from '../model/field-path';
+import { isFields, withValueAt } from '../model/json';
+import { kindOf, type KubeObject, type ManagedFieldsEntry } from '../model/object';
+import { isSecret } from '../model/secrets';
+import type { Shape } from '../model/shape';
+import { otherBaselines, readBaseline, readLastApplied, withBaseline } from './baseline';
+import { canonical, fieldsOf, type FieldSet } from './field-set';
+import { withLiveValue } from './held-fields';
+import { claimsOn, unionOf } from './managed-fields';
+import { LAST_APPLIED, normalize, withAliasInStep, withoutNulls } from './normalize';
+import { atField, mergeStruct, type Place } from './three-way';
+
+/** One writer's wish for one object. */
+export interface Declaration {
+  /** Normalized. */
+  readonly object: KubeObject;
+  readonly shape: Shape;
+  readonly fieldManager: string;
+  /** The annotation for this writer's baseline. Without one, nothing is recorded and nothing is dropped. */
+  readonly baselineKey: string | undefined;
+  /** Fields that keep their live value. */
+  readonly held?: readonly (readonly PathStep[])[];
+  /** The last baseline, where it was too large for the object and was kept elsewhere. */
+  readonly overflow?: FieldSet;
+  /** Takes over the fields that kubectl or Helm declared. */
+  readonly adopt?: boolean;
+}
+
+export interface Merged {
+  readonly object: KubeObject;
+  /** What is declared now. */
+  readonly fields: FieldSet;
+  /** What was declared before. */
+  readonly previous?: FieldSet;
+}
+
+const HELM_MARKS: FieldSet = {
+  metadata: {
+    labels: { 'app.kubernetes.io/managed-by': 0 },
+    annotations: { 'meta.helm.sh/release-name': 0, 'meta.helm.sh/release-namespace': 0 },
+  },
+};
+
+export function desiredFingerprint(object: KubeObject): string {
+  return digest(canonical(object));
+}
+
+function isPredecessor({ manager, operation, subresource }: ManagedFieldsEntry): boolean {
+  if (subresource) return false;
+  return (
+    manager === 'helm' || manager === 'kubectl-client-side-apply' || (manager === 'kubectl' && operation === 'Apply')
+  );
+}
+
+/** What is declared of an object, leaving out its identity, which cannot be dropped. */
+function declaredFields(object: KubeObject, shape: Shape): FieldSet {
+  const {
+    apiVersion: _apiVersion,
+    kind: _kind,
+    metadata: { name: _name, namespace: _namespace, ...metadata },
+    ...body
+  } = object;
+  return fieldsOf({ ...body, metadata }, shape);
+}
+
+function inheritedFields(live: KubeObject, shape: Shape): FieldSet | undefined {
+  const lastApplied = readLastApplied(live, LAST_APPLIED);
+  const applied = isFields(lastApplied) && isFields(lastApplied.metadata) ? (lastApplied as KubeObject) : undefined;
+  // Client-side apply's entry in managedFields also holds defaults, where its annotation is exact.
+  const claims = claimsOn(live, (entry) => isPredecessor(entry) && entry.manager !== 'kubectl-client-side-apply');
+  return unionOf([
+    ...claims.map((claim) => claim.fields),
+    applied && declaredFields(withoutNulls(normalize(applied), shape) as KubeObject, shape),
+    live.metadata.annotations?.['meta.helm.sh/release-name'] ? HELM_MARKS : undefined,
+  ]);
+}
+
+function previousFields(declaration: Declaration, live: KubeObject): FieldSet | undefined {
+  const { baselineKey, overflow, adopt, shape, fieldManager } = declaration;
+  if (baselineKey === undefined) return undefined;
+  const ours =
+    readBaseline(live, baselineKey)?.fields ??
+    overflow ??
+    unionOf(
+      claimsOn(live, (entry) => entry.manager === fieldManager && !entry.subresource).map((claim) => claim.fields),
+    );
+  return adopt ? unionOf([ours, inheritedFields(live, shape)]) : ours;
+}
+
+function recorded(object: KubeObject, declaration: Declaration, fields: FieldSet): KubeObject {
+  if (declaration.baselineKey === undefined) return object;
+  const fingerprint = isSecret(object) ? undefined : desiredFingerprint(declaration.object);
+  return withBaseline(object, declaration.baselineKey, { fields, digest: fingerprint });
+}
+
+/** The object to create where there is none. */
+export function forCreation(declaration: Declaration): Merged {
+  const desired = withoutNulls(declaration.object, declaration.shape) as KubeObject;
+  const fields = declaredFields(desired, declaration.shape);
+  return { object: recorded(desired, declaration, fields), fields };
+}
+
+/** The live object as it should become: declared fields win, fields no longer declared go, and the rest stays. */
+export function merge(declaration: Declaration, live: KubeObject): Merged {
+  const { shape, fieldManager, baselineKey = '', held = [], adopt } = declaration;
+  const desired = withoutNulls(declaration.object, shape) as KubeObject;
+  const fields = declaredFields(desired, shape);
+  const previous = previousFields(declaration, live);
+  const isOurs = (entry: ManagedFieldsEntry) =>
+    entry.manager === fieldManager || (adopt === true && isPredecessor(entry));
+  const managed = claimsOn(live, (entry) => !isOurs(entry)).map((claim) => claim.fields);
+  const root: Place = { holder: '', shape, previous, managed, shared: otherBaselines(live, baselineKey) };
+  const placeOf = (place: Place, field: string) => atField(place, field, field === 'spec' ? kindOf(live) : field);
+
+  let object = withAliasInStep(mergeStruct(desired, live, root, placeOf) as KubeObject, desired, live);
+  for (const path of held) object = withLiveValue(object, live, path) as KubeObject;
+  if (adopt) {
+    // Left under the old tool's name, its defaults would pass for another writer's fields and never be dropped.
+    const entries = live.metadata.managedFields?.map((entry) =>
+      isPredecessor(entry) ? { ...entry, manager: fieldManager, operation: 'Update' } : entry,
+    );
+    object = withValueAt(object, ['metadata', 'managedFields'], entries);
+    object = withValueAt(object, ['metadata', 'annotations', LAST_APPLIED], undefined);
+  }
+  return { object: recorded(object, declaration, fields), fields, previous };
+}

@@ -1,0 +1,76 @@
+import { compare, escapePathComponent, unescapePathComponent, type Operation } from 'fast-json-patch';
+import { isFields, own, valueAt } from '../model/json';
+import type { KubeObject } from '../model/object';
+
+// The server takes 10,000 operations in a patch, and slows down long before.
+const MOST_OPERATIONS = 2000;
+
+const test = (path: string, value: unknown): Operation => ({ op: 'test', path, value: value ?? null });
+
+/**
+ * What must not have changed for an operation to still mean what it did: the outermost list that it indexes, or the
+ * container that it adds or removes whole. Setting a scalar needs no guard, since a declared value wins anyway.
+ */
+function assumptionOf(operation: Operation, live: KubeObject): [path: string, value: unknown] | undefined {
+  let value: unknown = live;
+  let path = '';
+  for (const token of operation.path.split('/').slice(1)) {
+    // A status writer touches managedFields all the time, so there it is the entry's manager that is tested.
+    if (Array.isArray(value) && path === '/metadata/managedFields') {
+      return [`${path}/${token}/manager`, value[Number(token)]?.manager];
+    }
+    if (!isFields(value)) break;
+    value = own(value, unescapePathComponent(token));
+    path += `/${token}`;
+  }
+  const isContainer = (candidate: unknown) => typeof candidate === 'object' && candidate !== null;
+  return isContainer(value) || ('value' in operation && isContainer(operation.value)) ? [path, value] : undefined;
+}
+
+function coarse(live: KubeObject, merged: KubeObject, operations: readonly Operation[]): Operation[] {
+  const fields = new Set(operations.map(({ path }) => unescapePathComponent(path.split('/')[1] ?? '')));
+  return [
+    test('/metadata/resourceVersion', live.metadata.resourceVersion),
+    ...[...fields].map((field): Operation => {
+      const [path, value] = [`/${escapePathComponent(field)}`, own(merged, field)];
+      return value === undefined ? { op: 'remove', path } : { op: 'add', path, value };
+    }),
+  ];
+}
+
+/**
+ * The JSON Patch from `live` to `merged`, empty if they are equal. It fails if a concurrent change could make it
+ * wrong, and only then: a guard on `resourceVersion` would starve under a busy status writer.
+ */
+export function guardedPatch(
+  live: KubeObject,
+  merged: KubeObject,
+  statusIsSeparate: boolean,
+  alsoGuarded: readonly (readonly string[])[] = [],
+): Operation[] {
+  const operations = compare(live, merged);
+  if (operations.length === 0) return [];
+  if (operations.length > MOST_OPERATIONS) return coarse(live, merged, operations);
+  const { uid, generation } = live.metadata;
+  const byGeneration = statusIsSeparate && generation !== undefined;
+  const assumptions = new Map<string, unknown>(uid ? [['/metadata/uid', uid]] : []);
+  if (byGeneration) assumptions.set('/metadata/generation', generation);
+  for (const path of alsoGuarded) {
+    const value = valueAt(live, ...path);
+    if (value !== undefined) assumptions.set(`/${path.map(escapePathComponent).join('/')}`, value);
+  }
+  for (const operation of operations) {
+    const assumption =
+      byGeneration && !operation.path.startsWith('/metadata/') ? undefined : assumptionOf(operation, live);
+    if (assumption) assumptions.set(...assumption);
+  }
+  return [...[...assumptions].map(([path, value]) => test(path, value)), ...operations];
+}
+
+/** The server compares a `test` value with its own encoding byte for byte, and Go escapes these characters. */
+export function encodePatch(operations: readonly Operation[]): string {
+  return JSON.stringify(operations).replaceAll(
+    /[<>&\u2028\u2029]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
