@@ -1,4 +1,5 @@
 import { isFields, setOwn, textAt, type Fields } from '../model/json';
+import { isList, itemsOf } from '../model/lists';
 import type { KubeObject } from '../model/object';
 import type { ValuePath } from '../model/yaml-source';
 
@@ -50,31 +51,13 @@ function checkObject(object: Fields, report: Report): void {
   checkTextMap(metadata, 'annotations', report);
 }
 
-/** kubectl takes anything with `items` for a list, and so loses a custom resource that has such a field. */
-function isList(value: Fields): boolean {
-  const named = textAt(value, 'metadata', 'name') !== undefined;
-  return 'items' in value && (!named || textAt(value, 'kind')?.endsWith('List') === true);
-}
-
 /** The objects of a document: itself, or the items of a List. They are sound only if nothing was reported. */
 export function objectsIn(value: unknown, report: Report, path: ValuePath = []): Found[] {
+  if (isList(value)) return itemsOf(value).flatMap((item, at) => objectsIn(item, report, [...path, 'items', at]));
   if (!isFields(value)) {
     report(path, `expected an object with apiVersion and kind, not ${Array.isArray(value) ? 'a list' : 'a value'}`);
     return [];
   }
-  if (!isList(value)) {
-    checkObject(value, (field, reason) => report([...path, ...field], reason));
-    return [{ object: value as KubeObject, path }];
-  }
-  const items = value.items ?? [];
-  if (!Array.isArray(items)) {
-    report([...path, 'items'], 'items must be a list');
-    return [];
-  }
-  // The API server leaves the type off the items of a list such as ConfigMapList.
-  const type = { apiVersion: value.apiVersion, kind: textAt(value, 'kind')?.replace(/List$/, '') };
-  return items.flatMap((item: unknown, position) => {
-    const untyped = isFields(item) && !item.apiVersion && !item.kind;
-    return objectsIn(untyped ? { ...type, ...item } : item, report, [...path, 'items', position]);
-  });
+  checkObject(value, (field, reason) => report([...path, ...field], reason));
+  return [{ object: value as KubeObject, path }];
 }

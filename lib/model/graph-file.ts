@@ -2,7 +2,7 @@ import type { Dependency } from './bundle';
 import { digest } from './digest';
 import { assertKnownFormat, KeelsonError } from './errors';
 import { numberAt, textAt, valueAt } from './json';
-import { identityOf, refOf, type KubeObject } from './object';
+import { identity, kindOf, type KubeObject } from './object';
 
 /** Lies beside synthesized manifests. `kubectl apply -f` does not read a file with this extension. */
 export const GRAPH_FILE = 'keelson.graph';
@@ -29,7 +29,7 @@ export interface AppGraph {
 }
 
 export function graphKey(object: KubeObject): string {
-  return identityOf(refOf(object));
+  return identity(kindOf(object), object.metadata.namespace, object.metadata.name ?? '');
 }
 
 /** The same after a checkout that changes line endings. */

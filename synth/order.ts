@@ -1,0 +1,125 @@
+import type { ApiObject, Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { remember } from '../lib/model/collections';
+import { KeelsonError } from '../lib/model/errors';
+import { chartOf, isApiObject, isChart, type Tree } from './tree';
+
+/** Stands for many edges at once, so that one construct's dependency on another does not cost a product. */
+class Junction {
+  constructor(
+    readonly home: IConstruct,
+    readonly next: readonly Vertex[],
+  ) {}
+}
+
+type Vertex = IConstruct | Junction;
+
+const isWithin = (inner: IConstruct, outer: IConstruct) => inner.node.scopes.includes(outer);
+
+function cycleError(route: readonly Vertex[], again: Vertex): KeelsonError {
+  const cycle = route.slice(route.indexOf(again)).flatMap((one) => (one instanceof Junction ? [] : one.node.path));
+  return new KeelsonError('InvalidInput', `Dependency cycle detected: ${[...cycle, cycle[0]].join(' => ')}`);
+}
+
+/** The order in which cdk8s writes charts and objects, found in linear time and without changing the tree. */
+export class Order {
+  /** Whether any chart must follow another, in which case cdk8s numbers the files. */
+  readonly chartsAreOrdered: boolean;
+  private readonly edges = new Map<IConstruct, Vertex[]>();
+
+  constructor(private readonly tree: Tree) {
+    const targets = new Map([...tree.declared].map(([source, declared]) => [source, new Set(declared)]));
+    const chartEdges = [
+      ...tree.constructs
+        .filter(isChart)
+        .flatMap((chart) => chart.node.children.filter(isChart).map((child) => [chart, child] as const)),
+      ...[...tree.declared].flatMap(([source, declared]) =>
+        declared.map((target) => [chartOf(source), chartOf(target)] as const),
+      ),
+    ].filter(([source, target]) => source !== target);
+    for (const [source, target] of chartEdges) remember(targets, source, () => new Set()).add(target);
+    this.chartsAreOrdered = chartEdges.length > 0;
+
+    for (const [source, all] of targets) this.edges.set(source, [...all]);
+    const contents = new Map<IConstruct, Junction>();
+    const contentsOf = (target: IConstruct) =>
+      remember(contents, target, () => new Junction(target, tree.objectsOf(target)));
+    for (const source of tree.constructs) {
+      const all = targets.get(source);
+      if (all) this.linkObjects(source, [...all].map(contentsOf));
+    }
+  }
+
+  charts(): Chart[] {
+    return this.sort(this.tree.constructs).filter(isChart);
+  }
+
+  objectsOf(chart: Chart): ApiObject[] {
+    return this.sort(chart.node.findAll()).filter(
+      (one): one is ApiObject => isApiObject(one) && chartOf(one) === chart,
+    );
+  }
+
+  /** Makes each object of a construct follow the objects of its targets. */
+  private linkObjects(source: IConstruct, targets: readonly Junction[]): void {
+    // An object on both sides does not wait for itself. A second one would make a cycle, and is left to.
+    const onBothSides = new Set(
+      targets.map(({ home, next }) =>
+        isWithin(home, source) ? next[0] : isWithin(source, home) && this.tree.objectsOf(source)[0],
+      ),
+    );
+    const shared = new Junction(source, targets);
+    const without = (object: ApiObject) =>
+      new Junction(
+        source,
+        targets.map(
+          ({ home, next }) =>
+            new Junction(
+              home,
+              next.filter((one) => one !== object),
+            ),
+        ),
+      );
+    for (const object of this.tree.objectsOf(source)) {
+      remember(this.edges, object, () => []).push(onBothSides.has(object) ? without(object) : shared);
+    }
+  }
+
+  /** Dependencies first, starting from the constructs that nothing depends on. Edges that leave `scope` are ignored. */
+  private sort(scope: readonly IConstruct[]): IConstruct[] {
+    const inScope = new Set(scope);
+    const successors = (vertex: Vertex) =>
+      (vertex instanceof Junction ? vertex.next : (this.edges.get(vertex) ?? [])).filter((next) =>
+        inScope.has(next instanceof Junction ? next.home : next),
+      );
+    const dependedOn = new Set(scope.flatMap(successors));
+    for (const vertex of dependedOn) {
+      if (vertex instanceof Junction) for (const next of successors(vertex)) dependedOn.add(next);
+    }
+
+    const sorted = new Set<Vertex>();
+    // A chain may be longer than the call stack is deep.
+    const route = new Set<Vertex>();
+    const stack: [Vertex, Iterator<Vertex, undefined>][] = [];
+    const enter = (vertex: Vertex) => {
+      if (sorted.has(vertex)) return;
+      if (route.has(vertex)) throw cycleError([...route], vertex);
+      route.add(vertex);
+      stack.push([vertex, successors(vertex).values()]);
+    };
+    // Whatever the first group does not reach is in a cycle, or after one.
+    for (const start of [...scope.filter((one) => !dependedOn.has(one)), ...scope]) {
+      enter(start);
+      for (let top = stack.at(-1); top; top = stack.at(-1)) {
+        const next = top[1].next().value;
+        if (next) enter(next);
+        else {
+          stack.pop();
+          route.delete(top[0]);
+          sorted.add(top[0]);
+        }
+      }
+    }
+    return [...sorted].filter((vertex): vertex is IConstruct => !(vertex instanceof Junction));
+  }
+}

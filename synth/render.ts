@@ -1,0 +1,28 @@
+import type { ApiObject, Chart } from 'cdk8s';
+import { groupBy } from '../lib/model/collections';
+import type { KubeObject } from '../lib/model/object';
+
+/** The app's own copy of cdk8s. */
+export type Cdk8s = Pick<typeof import('cdk8s'), 'Chart' | 'Names' | 'YamlOutputType'>;
+
+export interface Rendered {
+  readonly json: KubeObject;
+  /** The object that it came from, or else the chart that added it. */
+  readonly source: ApiObject | Chart;
+}
+
+export function renderObjects(objects: readonly ApiObject[]): Rendered[] {
+  return objects.map((source) => ({ source, json: source.toJson() }));
+}
+
+/** Renders a chart's objects, given in order. A chart that overrides `toJson` has the last word, as in cdk8s. */
+export function renderChart(chart: Chart, objects: readonly ApiObject[], cdk8s: Cdk8s): Rendered[] {
+  if (chart.toJson === cdk8s.Chart.prototype.toJson) return renderObjects(objects);
+  const documents: KubeObject[] = Object.values(chart.toJson()).filter(Boolean);
+  const byName = groupBy(objects.toReversed(), ({ kind, name }) => `${kind}/${name}`);
+  return documents.map((json, position) => {
+    const named = byName.get(`${json.kind}/${json.metadata?.name}`)?.pop();
+    const renamed = documents.length === objects.length && objects[position]?.kind === json.kind;
+    return { json, source: named ?? (renamed ? objects[position] : undefined) ?? chart };
+  });
+}

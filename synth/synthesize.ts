@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onExit } from 'signal-exit';
+import { loadValidations, resolveStacks, type Project } from '../lib/config';
+import { KeelsonError, messageOf } from '../lib/model/errors';
+import { runCommand } from './command';
+import { Variable, type CurrentStack } from './environment';
+import { lockFolder } from './lock';
+import { RunOutput } from './run-output';
+import { runValidations } from './validations';
+
+export interface SynthesizeOptions {
+  readonly project: Project;
+  /**
+   * What `currentStack()` gives the program. A name alone takes its namespace and context from the project.
+   * @default - no stack
+   */
+  readonly stack?: string | CurrentStack;
+  readonly signal?: AbortSignal;
+  /**
+   * Receives what the app and its validations print, in chunks.
+   * @default - the end of it is put in the error if the synth fails
+   */
+  readonly onOutput?: (text: string) => void;
+}
+
+export interface SynthResult {
+  /** A private copy of just what this synth wrote, for `loadManifests`. It lasts until `dispose` or the process's end. */
+  readonly outdir: string;
+  /** The manifests in the project's output folder. */
+  readonly files: readonly string[];
+  /** YAML files in that folder which no synth is known to have written. `kubectl apply -f` would take them too. */
+  readonly strangers: readonly string[];
+  dispose(): void;
+}
+
+// This module lies one folder below the package's root, in the source and in the build alike.
+const PRELOAD = path.join(__dirname, '..', 'build', 'preload.js');
+const KEPT_OUTPUT = 8000;
+
+async function runApp(
+  { project, stack, signal, onOutput }: SynthesizeOptions,
+  errorFile: string,
+  validated: boolean,
+): Promise<void> {
+  if (!project.app) throw new KeelsonError('InvalidInput', 'cdk8s.yaml has no app: the command that runs the program');
+  const target = typeof stack === 'string' ? resolveStacks(project, { names: [stack] })[0] : stack;
+  let tail = '';
+  const failure = await runCommand(project.app, {
+    directory: project.directory,
+    signal,
+    onOutput: onOutput ?? ((text) => (tail = (tail + text).slice(-KEPT_OUTPUT))),
+    env: {
+      CDK8S_OUTDIR: path.relative(project.directory, project.output) || '.',
+      ...(validated && { CDK8S_RECORD_CONSTRUCT_METADATA: 'true' }),
+      NODE_OPTIONS: `--require ${JSON.stringify(PRELOAD)} ${process.env.NODE_OPTIONS ?? ''}`,
+      [Variable.errorFile]: errorFile,
+      [Variable.clearedFolder]: fs.realpathSync(project.output),
+      [Variable.stack]: target?.name,
+      [Variable.namespace]: target?.namespace,
+      [Variable.context]: target?.context,
+    },
+  });
+  // A later step of the command may have hidden the exit code.
+  if (fs.existsSync(errorFile)) throw new KeelsonError('SynthFailed', fs.readFileSync(errorFile, 'utf8'));
+  if (failure) throw new KeelsonError('SynthFailed', `The app (${project.app}) ${failure}.\n${tail}`.trim());
+}
+
+async function synthesizeInto(scratch: string, options: SynthesizeOptions): Promise<Omit<SynthResult, 'dispose'>> {
+  const { project, signal, onOutput = () => {} } = options;
+  const inOutput = (name: string) => path.join(project.output, name);
+  const output = new RunOutput(project.output);
+  const forgetExit = onExit(() => output.discard());
+  try {
+    const validations = await loadValidations(project, signal);
+    await runApp(options, path.join(scratch, 'error'), validations.length > 0);
+    const { manifests, graphs } = output.seal();
+    if (graphs.length === 0) {
+      const hint = "Does it call app.synth(), and does its outdir match cdk8s.yaml's output?";
+      throw new KeelsonError('SynthFailed', `The app (${project.app}) wrote nothing to ${project.output}. ${hint}`);
+    }
+    const files = manifests.map(inOutput);
+    await runValidations(validations, { project, manifests: files, signal, onOutput });
+    signal?.throwIfAborted();
+
+    const outdir = path.join(scratch, 'output');
+    for (const name of [...manifests, ...graphs]) fs.cpSync(inOutput(name), path.join(outdir, name));
+    return { outdir, files, strangers: output.strangers().map(inOutput) };
+  } catch (error) {
+    output.discard();
+    throw error;
+  } finally {
+    forgetExit();
+  }
+}
+
+/** Runs a project's app and then its validations. If either fails, no manifest of this or an earlier synth is left. */
+export async function synthesize(options: SynthesizeOptions): Promise<SynthResult> {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'keelson-synth-'));
+  const remove = () => fs.rmSync(scratch, { recursive: true, force: true });
+  const forgetExit = onExit(remove);
+  const dispose = () => {
+    forgetExit();
+    remove();
+  };
+  const lockLost = new AbortController();
+  const signal = AbortSignal.any([lockLost.signal, ...(options.signal ? [options.signal] : [])]);
+  let unlock: (() => Promise<void>) | undefined;
+  try {
+    fs.mkdirSync(options.project.output, { recursive: true });
+    unlock = await lockFolder(options.project.output, signal, (error) => lockLost.abort(error));
+    return { ...(await synthesizeInto(scratch, { ...options, signal })), dispose };
+  } catch (cause) {
+    dispose();
+    if (options.signal?.aborted) throw new KeelsonError('Interrupted', 'The synth was interrupted', { cause });
+    if (KeelsonError.is(cause) && !signal.aborted) throw cause;
+    throw new KeelsonError('SynthFailed', `Cannot synthesize: ${messageOf(signal.reason ?? cause)}`, { cause });
+  } finally {
+    if (!lockLost.signal.aborted) await unlock?.();
+  }
+}

@@ -1,0 +1,50 @@
+import type { ApiObject, Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { remember } from '../lib/model/collections';
+import { KeelsonError } from '../lib/model/errors';
+
+// cdk8s's own brands. The preloaded hook cannot import cdk8s, since only the app knows which copy it uses.
+const CHART = Symbol.for('cdk8s.Chart');
+const API_OBJECT = Symbol.for('cdk8s.ApiObject');
+
+export const isChart = (construct: IConstruct): construct is Chart => CHART in construct;
+export const isApiObject = (construct: IConstruct): construct is ApiObject => API_OBJECT in construct;
+
+export function chartOf(construct: IConstruct): Chart {
+  for (let scope: IConstruct | undefined = construct; scope; scope = scope.node.scope) {
+    if (isChart(scope)) return scope;
+  }
+  throw new KeelsonError('InvalidInput', `${construct.node.path} takes part in a dependency, but is in no chart`);
+}
+
+/** An app's constructs, as they stand now. */
+export class Tree {
+  readonly constructs: readonly IConstruct[];
+  /** What each construct declared with `addDependency`, in the order of `constructs`. */
+  readonly declared = new Map<IConstruct, readonly IConstruct[]>();
+  private readonly objects = new Map<IConstruct, ApiObject[]>();
+
+  /** Runs every construct's validations first, since they may change the tree. */
+  static validated(root: IConstruct): Tree {
+    const errors = root.node.findAll().flatMap(({ node }) => node.validate().map((error) => `[${node.path}] ${error}`));
+    if (errors.length > 0)
+      throw new KeelsonError('InvalidInput', ['Validation failed with the following errors:', ...errors].join('\n  '));
+    return new Tree(root);
+  }
+
+  constructor(root: IConstruct) {
+    this.constructs = root.node.findAll();
+    for (const construct of this.constructs) {
+      const { dependencies } = construct.node;
+      if (dependencies.length > 0) this.declared.set(construct, dependencies);
+    }
+  }
+
+  /** The objects at or beneath a construct, without those of the charts nested in it. */
+  objectsOf(construct: IConstruct): readonly ApiObject[] {
+    return remember(this.objects, construct, () => {
+      const beneath = construct.node.children.flatMap((child) => (isChart(child) ? [] : this.objectsOf(child)));
+      return isApiObject(construct) ? [construct, ...beneath] : beneath;
+    });
+  }
+}

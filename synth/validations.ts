@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CORE_SCHEMA, loadAll } from 'js-yaml-4';
+import type { Project, ValidationConfig } from '../lib/config';
+import { KeelsonError, messageOf } from '../lib/model/errors';
+import { CONSTRUCT_METADATA_FILE } from '../lib/model/graph-file';
+import { fieldsAt, textAt } from '../lib/model/json';
+import { loadPlugin } from './plugins';
+
+interface Violation {
+  readonly ruleName: string;
+  readonly recommendation: string;
+  readonly fix: string;
+  readonly violatingResources: readonly { resourceName: string; locations?: readonly string[]; manifestPath: string }[];
+}
+
+export interface ValidationRun {
+  readonly project: Project;
+  /** Absolute paths. */
+  readonly manifests: readonly string[];
+  readonly signal?: AbortSignal;
+  readonly onOutput: (text: string) => void;
+}
+
+function describe({ ruleName, recommendation, fix, violatingResources }: Violation, metadata: unknown): string[] {
+  const places = violatingResources.map(({ resourceName, locations = [], manifestPath }) => {
+    const place = textAt(metadata, resourceName, 'path') ?? `${resourceName} in ${path.relative('.', manifestPath)}`;
+    return `    ${[place, ...locations].join(', ')}`;
+  });
+  return [`  ${ruleName}: ${recommendation}`, ...places, `    Fix: ${fix}`];
+}
+
+/** Runs one plugin with the context that cdk8s gives it. Resolves to its report if it did not pass. */
+async function validate(config: ValidationConfig, run: ValidationRun, metadata: unknown): Promise<string[]> {
+  const title = `Validation ${config.class} of ${config.package}`;
+  const lines: string[] = [];
+  let status: string | undefined;
+  try {
+    const plugin = await loadPlugin(config, run.project, run.signal);
+    await plugin.validate({
+      manifests: run.manifests,
+      pkg: config.package,
+      version: config.version,
+      metadata,
+      logger: { log: (message: string) => run.onOutput(`${message}\n`) },
+      parseManifest: (file: string) => loadAll(fs.readFileSync(file, 'utf8'), null, { schema: CORE_SCHEMA }),
+      report: {
+        addViolation: (violation: Violation) => void lines.push(...describe(violation, metadata)),
+        submit(submitted: string, summary: Record<string, string> = {}) {
+          status = submitted;
+          if (status !== 'success') lines.push(...Object.entries(summary).map(([key, value]) => `  ${key}: ${value}`));
+        },
+      },
+    });
+  } catch (error) {
+    return [`${title} could not run: ${messageOf(error).replace(/\nRequire stack:[^]*/, '')}`];
+  }
+  if (status !== 'success') return [`${title} ${status ? 'failed' : 'submitted no report'}.`, ...lines];
+  if (lines.length > 0) run.onOutput([`${title} passed, with findings.`, ...lines, ''].join('\n'));
+  return [];
+}
+
+/** Runs every plugin, and throws unless all pass. */
+export async function runValidations(configs: readonly ValidationConfig[], run: ValidationRun): Promise<void> {
+  const file = path.join(run.project.output, CONSTRUCT_METADATA_FILE);
+  const metadata =
+    configs.length > 0 && fs.existsSync(file) ? fieldsAt(JSON.parse(fs.readFileSync(file, 'utf8')), 'resources') : {};
+  const reports: string[][] = [];
+  for (const config of configs) reports.push(await validate(config, run, metadata));
+  if (reports.flat().length > 0) throw new KeelsonError('SynthFailed', reports.flat().join('\n'));
+}
