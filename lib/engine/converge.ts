@@ -75,6 +75,7 @@ export class Convergence {
     if (nothingThere) return resultOf({ blueprint: approved, done: [], failures: [] }, 'succeeded');
     if (needsLock(planned)) {
       this.options.signal?.throwIfAborted();
+      this.stack.writing = true;
       await this.createNamespaces(approved);
       const contended = !this.lock && (this.lock = await Lock.acquire(this.stack, deadline)).contended;
       // The plan was made without the lock. It holds if no one has run since, and no person has had time to think.

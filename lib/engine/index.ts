@@ -7,3 +7,5 @@ export type * from './options';
 export type { Action, Change, Plan, Remark, StackAddress } from './plan/plan';
 export type { Revision } from './record/format';
 export { stackStatus, watchStackStatus, type ObjectStatus, type StackStatus, type StatusOptions } from './status';
+export { clusterDefinitions } from './cluster-definitions';
+export type { JsonLine } from './json-lines';

@@ -30,6 +30,8 @@ export class Stack {
   /** The value of the label on each of its objects. */
   readonly label: string;
   readonly store: RecordStore;
+  /** Until this is set, an interruption simply drops the connection. */
+  writing = false;
 
   constructor(
     readonly cluster: Cluster,
@@ -95,7 +97,11 @@ async function assertPinnedCluster(cluster: Cluster, stack: string, pin: string)
 
 /** Connects, does some work on a stack, and disconnects. */
 export async function withStack<T>(options: StackOptions, work: (stack: Stack) => Promise<T>): Promise<T> {
+  options.signal?.throwIfAborted();
   const cluster = Cluster.connect(options);
+  const stack = new Stack(cluster, options);
+  const interrupt = () => stack.writing || cluster.close();
+  options.signal?.addEventListener('abort', interrupt);
   try {
     for (const [what, name] of Object.entries({ stack: options.stack, namespace: cluster.namespace })) {
       if (typeof name === 'string' && NAME.test(name)) continue;
@@ -105,8 +111,9 @@ export async function withStack<T>(options: StackOptions, work: (stack: Stack) =
       );
     }
     if (options.cluster !== undefined) await assertPinnedCluster(cluster, options.stack, options.cluster);
-    return await work(new Stack(cluster, options));
+    return await work(stack);
   } finally {
+    options.signal?.removeEventListener('abort', interrupt);
     cluster.close();
   }
 }

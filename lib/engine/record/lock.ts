@@ -49,6 +49,7 @@ export class Lock {
   private constructor(private readonly stack: Stack) {}
 
   static async acquire(stack: Stack, deadline: Deadline): Promise<Lock> {
+    stack.writing = true;
     const lock = new Lock(stack);
     let seen: { readonly lease: KubeObject; readonly since: number } | undefined;
     let free: KubeObject | undefined;

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { generateConstructs } from '../../codegen';
+import { clusterDefinitions, type JsonLine } from '../../engine';
+import { loadManifests } from '../../manifests';
+import { KeelsonError } from '../../model/errors';
+import type { KubeObject } from '../../model/object';
+import type { Invocation } from '../invocation';
+import { print, printJson, styled, tell } from '../terminal';
+
+function report({ flags }: Invocation, files: readonly string[]): number {
+  const relative = files.map((file) => path.relative('.', file));
+  if (flags.json) printJson({ type: 'files', files: relative } satisfies JsonLine);
+  else print(relative);
+  return 0;
+}
+
+export async function synth(invocation: Invocation): Promise<number> {
+  const { files, strangers, dispose } = await invocation.synthesize(invocation.optionalStack());
+  dispose();
+  tell(
+    strangers.map((file) =>
+      styled('yellow', `Warning: no synth wrote ${path.relative('.', file)}, so it stays, and "deploy" ignores it.`),
+    ),
+  );
+  return report(invocation, files);
+}
+
+export async function importKinds(invocation: Invocation, sources: readonly string[]): Promise<number> {
+  const { flags, project } = invocation;
+  const paths = [...(flags.fromCluster ? [] : sources), ...(flags.filename ?? [])];
+  if (paths.length === 0 && !flags.fromCluster)
+    throw new KeelsonError('InvalidInput', 'Name files with CRDs, or pass --from-cluster.');
+  const definitions: KubeObject[] = [
+    ...(paths.length > 0 ? loadManifests(paths).manifests.map(({ object }) => object) : []),
+    ...(flags.fromCluster ? await clusterDefinitions(sources, invocation.connection()) : []),
+  ];
+  const modules = generateConstructs(definitions);
+  if (modules.length === 0) throw new KeelsonError('NotFound', 'No CRD was found.');
+  const folder = flags.output ?? project?.importDirectory ?? 'imports';
+  const files = modules.map(({ file, source }) => ({ file: path.join(folder, file), source }));
+  const header = (source: string) => source.slice(0, source.indexOf('\n')).trim();
+  const taken = files.find(
+    ({ file, source }) => fs.existsSync(file) && header(fs.readFileSync(file, 'utf8')) !== header(source),
+  );
+  if (taken)
+    throw new KeelsonError(
+      'Refused',
+      `${taken.file} exists, and "keelson import" did not write it. Move it, or pass --output.`,
+    );
+  fs.mkdirSync(folder, { recursive: true });
+  for (const { file, source } of files) fs.writeFileSync(file, source);
+  return report(
+    invocation,
+    files.map(({ file }) => file),
+  );
+}

@@ -1,0 +1,100 @@
+import * as engine from '../../engine';
+import type { Plan, RunOptions, RunResult } from '../../engine';
+import type { StackConfig } from '../../config';
+import { KeelsonError } from '../../model/errors';
+import type { Flags } from '../flags';
+import type { Invocation } from '../invocation';
+import { Progress } from '../progress';
+import { planMarkdown } from '../render/markdown';
+import { planLines, remarkLines } from '../render/plan';
+import { resultLines } from '../render/result';
+import { askYes, isInteractive, print, printJson, tell } from '../terminal';
+
+function consentsOf({ adopt, allowDelete, replace, allowUnrelated, createNamespace }: Flags): engine.Consents {
+  return { adopt, allowDelete, replace, allowUnrelated, createNamespace };
+}
+
+/** Runs a command that changes a stack, with its plan, question, progress and result. Says whether it succeeded. */
+async function converge(
+  invocation: Invocation,
+  stack: StackConfig,
+  verb: string,
+  run: (options: RunOptions) => Promise<RunResult>,
+) {
+  const { flags, project, signal } = invocation;
+  const since = performance.now();
+  const describePlan = (plan: Plan) =>
+    plan.problems.length > 0
+      ? planLines({ ...plan, changes: [] }, 'brief').slice(0, 1)
+      : planLines(plan, flags.yes ? 'brief' : 'review');
+  const progress = flags.json ? undefined : await Progress.start(describePlan, flags.verbose === true);
+  const confirm = (plan: Plan) => {
+    if (!isInteractive())
+      throw new KeelsonError('Refused', 'Nothing was changed: there is no terminal to ask on. Pass --yes to go ahead.');
+    if (flags.json) tell(describePlan(plan));
+    return askYes(`Make these changes to ${plan.stack} on ${plan.context}?`, signal);
+  };
+  const options: RunOptions = {
+    ...(await invocation.stackOptions(stack)),
+    ...consentsOf(flags),
+    wait: flags.wait,
+    timeoutMs: flags.timeout,
+    historyLimit: project?.historyLimit,
+    confirm: flags.yes ? undefined : confirm,
+    onEvent: progress?.onEvent ?? printJson,
+  };
+  const result = await run(options)
+    .catch((error: unknown) => {
+      if (error instanceof engine.RunError) return error.result;
+      throw error;
+    })
+    .finally(() => progress?.stop());
+  if (flags.json) printJson({ type: 'result', result } satisfies engine.JsonLine);
+  else print(resultLines(result, verb, since));
+  return result.status === 'succeeded';
+}
+
+export async function deploy(invocation: Invocation): Promise<number> {
+  const { only, rollbackOnFailure } = invocation.flags;
+  const stacks = invocation.stacks();
+  for (const [position, stack] of stacks.entries()) {
+    const bundle = () => invocation.bundle(stack);
+    if (
+      await converge(invocation, stack, 'Deployed', (options) =>
+        engine.deploy({ ...options, bundle, only, rollbackOnFailure }),
+      )
+    )
+      continue;
+    const rest = stacks.slice(position + 1).map(({ name }) => name);
+    if (rest.length > 0) tell([`Not deployed: ${rest.join(', ')}.`]);
+    return 1;
+  }
+  return 0;
+}
+
+export async function rollback(invocation: Invocation, revision: number | undefined): Promise<number> {
+  return (await converge(invocation, invocation.oneStack(), 'Rolled back', (options) =>
+    engine.rollback({ ...options, revision }),
+  ))
+    ? 0
+    : 1;
+}
+
+export async function destroy(invocation: Invocation): Promise<number> {
+  return (await converge(invocation, invocation.oneStack(), 'Destroyed', engine.destroy)) ? 0 : 1;
+}
+
+export async function diff(invocation: Invocation): Promise<number> {
+  const { flags } = invocation;
+  const plans: Plan[] = [];
+  for (const stack of invocation.stacks()) {
+    const options = { ...(await invocation.stackOptions(stack)), ...consentsOf(flags), only: flags.only };
+    const plan = await engine.diff({ ...options, bundle: () => invocation.bundle(stack) });
+    plans.push(plan);
+    if (flags.json) printJson({ type: 'plan', plan } satisfies engine.JsonLine);
+    else print(flags.markdown ? planMarkdown(plan) : planLines(plan, 'full'));
+    if (!flags.json) tell(plan.problems.flatMap((problem) => remarkLines('A deploy would stop', 'red', problem)));
+  }
+  if (plans.some(({ problems }) => problems.length > 0)) return 1;
+  return flags.exitCode && plans.some(({ hasChanges }) => hasChanges) ? 2 : 0;
+}

@@ -1,0 +1,103 @@
+import type { ConnectOptions, RequestLog } from '../cluster/options';
+import { loadProject, resolveStacks, type Project, type StackConfig } from '../config';
+import type { StackOptions } from '../engine';
+import { loadManifests } from '../manifests';
+import type { Bundle } from '../model/bundle';
+import { KeelsonError } from '../model/errors';
+import type { Flags } from './flags';
+import { loadReaders } from './readers';
+import { linesOf, styled, tell } from './terminal';
+
+function logRequest({ method, path, status, milliseconds }: RequestLog): void {
+  tell([styled('dim', `${method} ${path} ${status ?? 'no reply'} ${milliseconds.toFixed(0)} ms`)]);
+}
+
+/** One run of the command: its flags, and the project that it is run in. */
+export class Invocation {
+  readonly project: Project | undefined = loadProject(process.cwd());
+  private files: Bundle | undefined;
+
+  constructor(
+    readonly flags: Flags,
+    readonly signal: AbortSignal,
+  ) {}
+
+  requireProject(): Project {
+    if (this.project) return this.project;
+    throw new KeelsonError(
+      'InvalidInput',
+      'There is no cdk8s.yaml here. Give manifests with -f, or start a project with "keelson init".',
+    );
+  }
+
+  /** Flags win over cdk8s.yaml. */
+  stacks(): StackConfig[] {
+    const { stack: names, all, filename, context, namespace } = this.flags;
+    if (filename && !names) throw new KeelsonError('InvalidInput', 'With -f, name the stack with --stack NAME.');
+    return resolveStacks(this.project, { names, all }).map((stack) => ({
+      ...stack,
+      context: context ?? stack.context,
+      namespace: namespace ?? stack.namespace,
+    }));
+  }
+
+  oneStack(): StackConfig {
+    const [stack, another] = this.stacks();
+    if (!stack || another) throw new KeelsonError('InvalidInput', 'This command takes one stack.');
+    return stack;
+  }
+
+  /** For commands that need no stack, but whose app may ask for one. */
+  optionalStack(): StackConfig | undefined {
+    return this.flags.stack || (this.project?.stack !== undefined && !this.flags.filename)
+      ? this.oneStack()
+      : undefined;
+  }
+
+  connection({ context, namespace }: Partial<StackConfig> = this.project ?? {}): ConnectOptions {
+    const { flags } = this;
+    return {
+      kubeconfig: flags.kubeconfig,
+      context: flags.context ?? context,
+      namespace: flags.namespace ?? namespace,
+      onRequest: flags.verbose ? logRequest : undefined,
+    };
+  }
+
+  async stackOptions(stack: StackConfig): Promise<StackOptions> {
+    return {
+      ...this.connection(stack),
+      stack: stack.name,
+      cluster: stack.cluster,
+      project: this.flags.filename ? undefined : this.project?.packageName,
+      readers: await loadReaders(this.project?.readers ?? []),
+      signal: this.signal,
+    };
+  }
+
+  async synthesize(stack: StackConfig | undefined) {
+    const project = this.requireProject();
+    const { synthesize } = await import('../../synth/synthesize');
+    let partial = '';
+    const onOutput = (text: string) => {
+      const lines = (partial + text).split(/\r?\n/);
+      partial = lines.pop() ?? '';
+      tell(lines);
+    };
+    return synthesize({ project, stack, signal: this.signal, onOutput }).finally(() =>
+      tell(partial ? linesOf(partial) : []),
+    );
+  }
+
+  /** What is declared for a stack: the files given, or what the app writes. */
+  async bundle(stack: StackConfig | undefined): Promise<Bundle> {
+    // Standard input can be read only once, however many stacks there are.
+    if (this.flags.filename) return (this.files ??= loadManifests(this.flags.filename));
+    const { outdir, dispose } = await this.synthesize(stack);
+    try {
+      return loadManifests([outdir]);
+    } finally {
+      dispose();
+    }
+  }
+}

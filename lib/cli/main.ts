@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+import type { JsonLine, PlanError } from '../engine';
+import { KeelsonError, messageOf } from '../model/errors';
+import { textAt } from '../model/json';
+import type { Flags } from './flags';
+import { Invocation } from './invocation';
+import { createProgram, type Handler } from './program';
+import { linesOf, printJson, tell } from './terminal';
+
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const interrupt = () => {
+    if (controller.signal.aborted) process.exit(1);
+    tell(['', 'Stopping. A second Ctrl-C stops at once.']);
+    controller.abort(new KeelsonError('Interrupted', 'Interrupted.'));
+  };
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
+  return controller.signal;
+}
+
+function report(error: unknown, { json, verbose }: Flags): void {
+  // The system's own errors, such as a folder that cannot be written, name their place and cause well enough.
+  const expected = KeelsonError.is(error) || textAt(error, 'syscall') !== undefined;
+  const message = expected
+    ? messageOf(error)
+    : `Keelson has a bug: ${messageOf(error)}. With --verbose, it shows where.`;
+  const code = KeelsonError.is(error) ? error.code : expected ? 'InvalidInput' : 'Bug';
+  if (json)
+    printJson({
+      type: 'error',
+      code,
+      message,
+      problems: (error as Partial<PlanError> | undefined)?.problems,
+    } satisfies JsonLine);
+  tell(linesOf(`Error: ${message}`, 'red'));
+  if (!expected && verbose && error instanceof Error) tell(linesOf(error.stack ?? ''));
+}
+
+async function execute(flags: Flags, handler: Handler): Promise<void> {
+  try {
+    process.exitCode = await handler(new Invocation(flags, interruption()));
+  } catch (error) {
+    report(error, flags);
+    process.exitCode = 1;
+  }
+}
+
+// A reader that has had enough, such as `head`, must not end a deploy halfway.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+void createProgram(execute).parseAsync();

@@ -1,0 +1,112 @@
+import type { Plan, RunEvent } from '../engine';
+import { identityOf } from '../model/object';
+import { remarkLines } from './render/plan';
+import { failureLines, PAST } from './render/result';
+import { elapsed, nameOf } from './render/words';
+import { canRedraw, paint, styled, tell, type Line } from './terminal';
+
+const REDRAW_MS = 100;
+const HEARTBEAT_MS = 10_000;
+const WAITS_SHOWN = 8;
+// On a terminal, a larger run is told by its counts alone.
+const LISTED_WRITES = 40;
+
+type Screen = ReturnType<typeof import('log-update').createLogUpdate>;
+
+/** A run's progress on stderr: redrawn in place on a terminal, and as plain lines with a sign of life elsewhere. */
+export class Progress {
+  private started = performance.now();
+  private totals: Extract<RunEvent, { type: 'started' }> | undefined;
+  private readonly counts = { done: 0, ready: 0 };
+  private readonly waiting = new Map<string, string>();
+  private home = '';
+  private timer: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly screen: Screen | undefined,
+    private readonly describePlan: (plan: Plan) => Line[],
+  ) {}
+
+  static async start(describePlan: (plan: Plan) => Line[], plain: boolean): Promise<Progress> {
+    const live = !plain && canRedraw(process.stderr);
+    return new Progress(
+      live ? (await import('log-update')).createLogUpdate(process.stderr, { showCursor: true }) : undefined,
+      describePlan,
+    );
+  }
+
+  readonly onEvent = (event: RunEvent): void => {
+    const lines = this.take(event);
+    if (lines.length > 0) this.screen?.clear();
+    tell(lines);
+    if (event.type === 'plan') this.stop();
+    else if (event.type !== 'warning')
+      this.timer ??= setInterval(() => this.show(), this.screen ? REDRAW_MS : HEARTBEAT_MS);
+  };
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.timer = undefined;
+    this.screen?.clear();
+  }
+
+  /** Updates the counts, and gives what is worth a line that stays. */
+  private take(event: RunEvent): Line[] {
+    switch (event.type) {
+      case 'locked':
+        this.waiting.set('', `The lock, which ${event.holder} holds`);
+        return [`Waiting for the lock, which ${event.holder} holds.`];
+      case 'plan':
+        this.home = event.plan.namespace;
+        return this.describePlan(event.plan);
+      case 'started':
+        Object.assign(this.counts, { done: 0, ready: 0 });
+        [this.totals, this.started] = [event, performance.now()];
+        this.waiting.clear();
+        return [];
+      case 'done':
+        this.counts.done += 1;
+        this.waiting.delete(identityOf(event.ref));
+        return this.listsAll ? [`${PAST[event.action]} ${nameOf(event.ref, this.home)}`] : [];
+      case 'waiting':
+        this.waiting.set(identityOf(event.ref), `${nameOf(event.ref, this.home)}: ${event.message}`);
+        return [];
+      case 'ready': {
+        this.counts.ready += 1;
+        const awaited = this.waiting.delete(identityOf(event.ref));
+        const line = `${event.caveat ?? 'ready'} ${nameOf(event.ref, this.home)}: ${event.message}`;
+        const notable = this.totals?.writes !== 0 && (awaited || event.caveat !== undefined);
+        return notable && this.listsAll ? [styled(event.caveat ? 'yellow' : 'green', line)] : [];
+      }
+      case 'warning':
+        return remarkLines('Warning', 'yellow', event);
+      case 'failed':
+        if (event.failure.ref) this.waiting.delete(identityOf(event.failure.ref));
+        return failureLines(event.failure, this.home);
+      case 'rolling-back':
+        return [styled('bold', `Rolling back to revision ${event.revision}.`)];
+    }
+  }
+
+  private get listsAll(): boolean {
+    return !this.screen || (this.totals?.writes ?? 0) <= LISTED_WRITES;
+  }
+
+  private show(): void {
+    const { totals, counts, waiting, screen } = this;
+    const parts = [
+      totals?.writes ? `${counts.done}/${totals.writes} changes made` : '',
+      totals?.objects ? `${Math.min(counts.ready, totals.objects)}/${totals.objects} ready` : '',
+      waiting.size > 0 ? `waiting for ${waiting.size}` : '',
+    ];
+    const width = screen ? process.stderr.columns || 80 : Infinity;
+    const waits = [...waiting.values()].slice(0, WAITS_SHOWN).map((wait) => `  ${wait}`);
+    const lines = [
+      styled('bold', `[${elapsed(this.started)}] ${parts.filter(Boolean).join(', ')}`),
+      ...waits.map((wait) => styled('dim', wait.length > width ? `${wait.slice(0, width - 1)}…` : wait)),
+      ...(waiting.size > waits.length ? [styled('dim', `  and ${waiting.size - waits.length} more`)] : []),
+    ];
+    if (screen) screen(paint(lines, process.stderr));
+    else tell(lines);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Action, Change, Plan, Remark } from '../../engine';
+import { describeRemark } from '../../engine/plan/plan';
+import { groupBy } from '../../model/collections';
+import { linesOf, styled, textOf, type Line, type Style } from '../terminal';
+import { hunksOf } from './hunks';
+import { describeAddress, nameOf } from './words';
+
+/** `full`: every change with its hunks. `review`: hunks for updates, and long lists cut short. `brief`: no hunks. */
+export type Detail = 'full' | 'review' | 'brief';
+
+/** In the order shown, so that the gravest stand next to the question. */
+const ACTIONS: Readonly<Record<Action, readonly [sign: string, style: Style]>> = {
+  skip: ['=', 'dim'],
+  create: ['+', 'green'],
+  update: ['~', 'yellow'],
+  release: ['>', 'cyan'],
+  keep: ['!', 'cyan'],
+  replace: ['±', 'magenta'],
+  delete: ['-', 'red'],
+};
+
+const REVIEWED = 20;
+const FIELDS_SHOWN = 5;
+
+function cutShort(lines: readonly Line[], most: number, indent: string): Line[] {
+  return lines.length > most + 1
+    ? [...lines.slice(0, most), styled('dim', `${indent}and ${lines.length - most} more`)]
+    : [...lines];
+}
+
+export function headingOf({ action, ref, note }: Change, plan: Plan): string {
+  return `${ACTIONS[action][0]} ${action} ${nameOf(ref, plan.namespace)}${note ? `: ${note}` : ''}`;
+}
+
+/** Drift is always named; our own edits only where no hunk shows them. */
+export function fieldLines({ fields = [] }: Change, withEdits: boolean): Line[] {
+  return fields.flatMap(({ path, drift, manager }) => {
+    if (drift) return styled('magenta', `    drift: ${path} was changed by ${manager ?? 'another writer'}`);
+    return withEdits ? styled('dim', `    ${path}`) : [];
+  });
+}
+
+export function inOrder({ changes }: Plan): Change[][] {
+  const byAction = groupBy(changes, ({ action }) => action as string);
+  return Object.keys(ACTIONS)
+    .map((action) => byAction.get(action) ?? [])
+    .filter((group) => group.length > 0);
+}
+
+function groupLines(group: readonly Change[], plan: Plan, detail: Detail): Line[] {
+  const mild = group.every(({ action }) => action === 'create' || action === 'update' || action === 'skip');
+  const shown = detail === 'review' && mild ? group.slice(0, REVIEWED) : group;
+  const lines = shown.flatMap((change) => {
+    const heading = styled(ACTIONS[change.action][1], headingOf(change, plan));
+    const withHunks = change.after && (detail === 'full' || (detail === 'review' && change.before));
+    if (!withHunks) return [heading, ...cutShort(fieldLines(change, true), FIELDS_SHOWN, '    ')];
+    const hunks = hunksOf(change).map((line) =>
+      typeof line === 'string' ? line : { ...line, text: `    ${textOf(line)}` },
+    );
+    return [
+      heading,
+      ...fieldLines(change, false),
+      ...(detail === 'full' ? hunks : cutShort(hunks, 2 * REVIEWED, '    ')),
+      '',
+    ];
+  });
+  const hidden = group.length - shown.length;
+  return hidden > 0
+    ? [...lines, styled('dim', `  and ${hidden} more to ${group[0]?.action}; "keelson diff" shows all`)]
+    : lines;
+}
+
+export function summaryOf(plan: Plan): string {
+  const counts = inOrder(plan).map((group) => `${group.length} to ${group[0]?.action}`);
+  const rest = [...counts, `${plan.unchanged} unchanged`].join(', ');
+  return plan.hasChanges ? `Plan: ${rest}.` : `No changes: ${rest}.`;
+}
+
+/** One line for each reason, since a read-only user has the same one for every object. */
+export function uncheckedLines({ unchecked, namespace }: Plan): string[] {
+  return [...groupBy(unchecked, ({ message }) => message)].map(([message, remarks]) => {
+    const names = remarks.flatMap(({ ref }) => (ref ? nameOf(ref, namespace) : []));
+    const subjects = names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
+    return `Not checked: ${subjects && `${subjects}: `}${message}`;
+  });
+}
+
+export function remarkLines(label: string, style: Style, remark: Remark): Line[] {
+  return linesOf(`${label}: ${describeRemark(remark)}`, style);
+}
+
+export function planLines(plan: Plan, detail: Detail): Line[] {
+  return [
+    styled('bold', describeAddress(plan)),
+    ...inOrder(plan).flatMap((group) => groupLines(group, plan, detail)),
+    ...uncheckedLines(plan).map((line) => styled('yellow', line)),
+    ...plan.warnings.flatMap((warning) => remarkLines('Warning', 'yellow', warning)),
+    styled('bold', summaryOf(plan)),
+  ];
+}

@@ -1,0 +1,67 @@
+import type { Failure, Outcome, RunResult } from '../../engine';
+import { groupBy } from '../../model/collections';
+import { linesOf, styled, type Line } from '../terminal';
+import { count, elapsed, nameOf } from './words';
+
+export const PAST: Readonly<Record<Outcome['action'], string>> = {
+  create: 'created',
+  update: 'updated',
+  replace: 'replaced',
+  delete: 'deleted',
+  release: 'released',
+};
+
+const REASONS: Readonly<Record<Failure['reason'], string>> = {
+  refused: 'Failed',
+  failed: 'Failed',
+  timeout: 'Timed out',
+  unfinished: 'Not ready when the run stopped',
+};
+
+const NOT_DONE_SHOWN = 10;
+
+export function failureLines(
+  { reason, ref, place, message, chain = [], events = [], log }: Failure,
+  home: string,
+): Line[] {
+  const subject = ref ? `${nameOf(ref, home)}${place ? ` (${place})` : ''}: ` : '';
+  return [
+    ...linesOf(`${REASONS[reason]}: ${subject}${message}`, reason === 'unfinished' ? 'yellow' : 'red'),
+    ...chain
+      .slice(1)
+      .flatMap((link, depth) =>
+        linesOf(`└ ${nameOf(link.ref, home)}: ${link.message}`, undefined, '  '.repeat(depth + 1)),
+      ),
+    ...(events.length > 0 ? ['  Warning events:', ...events.flatMap((event) => linesOf(event, 'dim', '    '))] : []),
+    ...(log
+      ? [
+          `  Last log lines of container ${log.container}:`,
+          ...log.lines.flatMap((line) => linesOf(line.trimEnd(), 'dim', '    ')),
+        ]
+      : []),
+  ];
+}
+
+function tally({ done }: RunResult): string {
+  const counts = [...groupBy(done, ({ action }) => action)].map(
+    ([action, outcomes]) => `${outcomes.length} ${PAST[action]}`,
+  );
+  return counts.join(', ') || 'nothing changed';
+}
+
+export function resultLines(result: RunResult, verb: string, since: number): Line[] {
+  const { stack, namespace, status, revision, notDone, kept, failures, rollback } = result;
+  if (status === 'declined') return ['Nothing was changed.'];
+  const which = verb === 'Destroyed' || revision === undefined ? stack : `${stack}, revision ${revision},`;
+  const staying = kept.length > 0 ? ` ${count(kept.length, 'object')} kept, as the plan says.` : '';
+  if (status === 'succeeded')
+    return [styled('green', `${verb} ${which} in ${elapsed(since)}: ${tally(result)}.${staying}`)];
+  const left = notDone.slice(0, NOT_DONE_SHOWN).map(({ action, ref }) => `${action} ${nameOf(ref, namespace)}`);
+  const more = notDone.length > left.length ? ` and ${notDone.length - left.length} more` : '';
+  const ending = status === 'failed' ? `failed with ${count(failures.length, 'problem')}` : 'was interrupted';
+  return [
+    ...(left.length > 0 ? [`Not done: ${left.join(', ')}${more}.`] : []),
+    styled('red', `Stack ${which} ${ending} after ${elapsed(since)}: ${tally(result)}.`),
+    ...(rollback ? resultLines(rollback, 'Rolled back', since) : []),
+  ];
+}

@@ -1,0 +1,33 @@
+import prettyMilliseconds from 'pretty-ms';
+import type { StackAddress } from '../../engine';
+import { describeRef, type ObjectRef } from '../../model/object';
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function elapsed(since: number): string {
+  return prettyMilliseconds(performance.now() - since, { millisecondsDecimalDigits: 0 });
+}
+
+/** The namespace is left out where it is the stack's own. */
+export function nameOf(ref: ObjectRef, home: string | undefined): string {
+  return describeRef(ref.namespace === home ? { kind: ref.kind, name: ref.name } : ref);
+}
+
+export function describeAddress({ stack, namespace, context }: StackAddress): string {
+  return `Context ${context}, namespace ${namespace}, stack ${stack}`;
+}
+
+/** Rows with their columns lined up. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,59 @@
+import { createInterface } from 'node:readline/promises';
+import { styleText } from 'node:util';
+
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta';
+
+/** Renderers give lines, and only this file turns them into bytes: so no text from a cluster can steer the terminal. */
+export type Line = string | { readonly text: string; readonly style: Style | undefined };
+
+export const styled = (style: Style | undefined, text: string): Line => ({ text, style });
+export const textOf = (line: Line): string => (typeof line === 'string' ? line : line.text);
+
+// Control characters other than tab, and those that reorder text.
+const UNSAFE = /(?!\t)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+export function printable(text: string): string {
+  return text.replaceAll(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A text of several lines, each with a prefix. */
+export function linesOf(text: string, style?: Style, prefix = ''): Line[] {
+  return text.split(/\r?\n/).map((line) => styled(style, prefix + line));
+}
+
+export function paint(lines: readonly Line[], stream: NodeJS.WriteStream): string {
+  const painted = lines.map((line) => {
+    const text = printable(textOf(line));
+    return typeof line === 'string' || !line.style ? text : styleText(line.style, text, { stream });
+  });
+  return painted.join('\n');
+}
+
+function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+  if (lines.length > 0) stream.write(`${paint(lines, stream)}\n`);
+}
+
+/** Results. */
+export const print = (lines: readonly Line[]): void => write(process.stdout, lines);
+
+/** Progress, warnings and errors. */
+export const tell = (lines: readonly Line[]): void => write(process.stderr, lines);
+
+export const printJson = (value: unknown): void => print([JSON.stringify(value)]);
+
+export const isInteractive = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
+
+export const canRedraw = (stream: NodeJS.WriteStream): boolean =>
+  stream.isTTY && process.env.TERM !== 'dumb' && !process.env.CI;
+
+/** Anything but a yes is a no, Ctrl-C and Ctrl-D included. */
+export async function askYes(question: string, signal: AbortSignal): Promise<boolean> {
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const answer = await Promise.race([
+    prompt.question(`${printable(question)} [y/N] `, { signal }).catch(() => ''),
+    closed,
+  ]);
+  prompt.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
