@@ -11,9 +11,9 @@ const { ApiObject, Chart, YamlOutputType } = cdk8s;
 const config = (scope, name, props = {}) =>
   new ApiObject(scope, name, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, ...props });
 
-function synth(build, props = {}, Class = App) {
+function synth(build, props = {}) {
   const outdir = folderWith({});
-  const app = new Class({ outdir, ...props });
+  const app = new App({ outdir, ...props });
   build(app);
   app.synth();
   return outdir;
@@ -26,6 +26,12 @@ function contents(folder) {
     name,
     name.endsWith('.json') ? JSON.parse(read(name)) : parseManifests(read(name), name).manifests.map((m) => m.object),
   ]);
+}
+
+function dependsOnItself(construct) {
+  const reached = new Set(construct.node.dependencies);
+  for (const { node } of reached) for (const next of node.dependencies) reached.add(next);
+  return reached.has(construct);
 }
 
 const trees = fc.record({
@@ -52,11 +58,15 @@ test.each(['FILE_PER_APP', 'FILE_PER_CHART', 'FILE_PER_RESOURCE', 'FOLDER_PER_CH
   (type) => {
     const props = { yamlOutputType: YamlOutputType[type], recordConstructMetadata: true };
     const outcome = (tree, Class) => {
+      const app = new Class({ ...props, outdir: folderWith({}) });
+      grow(tree)(app);
       try {
-        return contents(synth(grow(tree), props, Class));
+        app.synth();
       } catch (error) {
         return /cycle|call stack/.test(error.message) ? 'cycle' : error;
       }
+      // cdk8s misses some cycles, and then leaves their objects out.
+      return app.node.findAll().some(dependsOnItself) ? 'cycle' : contents(app.outdir);
     };
     fc.assert(
       fc.property(trees, (tree) => {

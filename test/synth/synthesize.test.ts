@@ -197,9 +197,8 @@ describe('validations', () => {
   test('may be listed at a URL', async () => {
     const server = http.createServer((_, response) => response.end(list('a'))).listen(0, '127.0.0.1');
     await once(server, 'listening');
-    await expect(bundle(validated(`http://127.0.0.1:${server.address().port}/rules.yaml`)))
-      .rejects.toThrow('banned')
-      .finally(() => server.close());
+    const run = bundle(validated(`http://127.0.0.1:${server.address().port}/rules.yaml`)).finally(() => server.close());
+    await expect(run).rejects.toThrow('banned');
   });
 
   test.each([

@@ -1,0 +1,94 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { findObject, loadManifests } from 'keelson';
+import { folderWith } from './folders';
+
+const text = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
+const names = (...paths) => loadManifests(paths).manifests.map(({ object }) => object.metadata.name);
+
+test('a folder gives the manifests beneath it, once each', () => {
+  const folder = folderWith({
+    'c.yml': text('c'),
+    'b/deep/b.json': text('b'),
+    'a.yaml': text('a'),
+    'd.txt': text('d'),
+  });
+  expect(names(folder, path.join(folder, 'a.yaml'), path.join(folder, 'd.txt'))).toEqual(['a', 'b', 'c', 'd']);
+});
+
+test('UTF-16 is read in either byte order', () => {
+  const bytes = () => Buffer.from(`\ufeff${text('é😀')}`.replaceAll('\n', '\r\n'), 'utf16le');
+  expect(names(folderWith({ 'le.yaml': bytes(), 'be.yaml': bytes().swap16() }))).toEqual(['é😀', 'é😀']);
+});
+
+test('- is standard input', () => {
+  const script = "process.stdout.write(require('keelson').loadManifests(['-']).manifests.at(-1).place())";
+  const input = `${text('a')}---\n`.repeat(5000);
+  expect(execFileSync(process.execPath, ['-e', script], { input, cwd: __dirname, encoding: 'utf8' })).toBe(
+    'stdin:24996',
+  );
+});
+
+test("every file's problems come at once", () => {
+  const folder = folderWith({
+    'a.yaml': Buffer.from(text('é'), 'latin1'),
+    'b.yaml': `${text('b')} x: [`,
+    'c.yaml': text('1'),
+    'none/x.txt': '',
+  });
+  const load = () => names(folder, path.join(folder, 'missing'), path.join(folder, 'none'));
+  for (const problem of [
+    'a.yaml:4: the text is not UTF-8',
+    'b.yaml:5: ',
+    'c.yaml:4: ',
+    'missing: no such file',
+    'none: the folder holds no',
+  ]) {
+    expect(load).toThrow(problem);
+  }
+});
+
+describe('findObject', () => {
+  const object = (apiVersion, kind, name, namespace?, spec?) => ({
+    apiVersion,
+    kind,
+    metadata: { name, namespace },
+    spec,
+  });
+  const objects = [
+    object('apps/v1', 'Deployment', 'web'),
+    object('networking.k8s.io/v1', 'NetworkPolicy', 'web'),
+    object('networking.k8s.io/v1', 'Ingress', 'web'),
+    object('v1', 'Service', 'web', 'a'),
+    object('v1', 'Service', 'web', 'b'),
+    object('zoo.example.com/v1', 'Octopus', 'web'),
+    object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'octopodes.zoo.example.com', undefined, {
+      group: 'zoo.example.com',
+      names: { kind: 'Octopus', plural: 'octopodes', shortNames: ['oct'] },
+    }),
+  ];
+
+  test.each([
+    ...['deployments', 'deployment', 'Deployment', 'deploy', 'deploy.apps', 'deployments.v1.apps'].map((kind) => [
+      kind,
+      0,
+    ]),
+    ['networkpolicies.networking', 1],
+    ['ingresses', 2],
+    ['octopodes.zoo.example.com', 5],
+    ['oct', 5],
+    ['deployments.batch', -1],
+    ['pods', -1],
+  ])('%s/web is object %d', (kind, position) => {
+    expect(findObject(objects, `${kind}/web`)).toBe(objects[position]);
+  });
+
+  test('several are an error, unless a namespace tells them apart', () => {
+    expect(() => findObject(objects, 'svc/web')).toThrow('Service/web in a, Service/web in b');
+    expect(findObject(objects, 'svc/web', { namespace: 'b' })).toBe(objects[4]);
+  });
+
+  test.each(['web', 'a/b/c', '/web', 'svc/', ''])('%j names no object', (selection) => {
+    expect(() => findObject(objects, selection)).toThrow('KIND/NAME');
+  });
+});
