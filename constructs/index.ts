@@ -3,6 +3,7 @@ export { ContainerPatch, type ContainerPatchProps } from './container-patch';
 export { DeployPolicy, type DeployPolicyProps, type WaitGoal } from './deploy-policy';
 export type { Target } from './edits';
 export { KubeResource, type OfKind } from './kube-resource';
+export { Manifests, type LoadedObject, type ManifestsProps } from './manifests';
 export { MetadataPatch, type MetadataChange, type MetadataPatchProps, type MetadataRemoval } from './metadata-patch';
 export { OwnedBy, type OwnedByProps } from './owned-by';
 export { PodPatch, type PodChange, type PodPatchProps, type PodRemoval } from './pod-patch';

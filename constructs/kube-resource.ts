@@ -33,7 +33,7 @@ export class KubeResource<O extends KubeObject = KubeObject> extends ApiObject {
     const { labels, namespace } = this.chart;
     // The first two entries only put the name and the namespace at the top.
     const fields = { name: undefined, namespace: undefined, ...metadata };
-    if (!metadata.generateName) fields.name = this.name;
+    fields.name = metadata.generateName && !metadata.name ? undefined : this.name;
     if (typeInfo.namespaced !== false) fields.namespace ??= namespace;
     if (Object.keys(labels).length > 0) fields.labels = { ...labels, ...metadata.labels };
     this.metadata = new WrittenMetadata(this, fields);

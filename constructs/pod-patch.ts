@@ -5,14 +5,22 @@ import { fieldsAt } from '../lib/model/json';
 import { kindOf, type KubeObject } from '../lib/model/object';
 import { matchesSelector, type LabelSelector } from '../lib/model/selector';
 import { podTemplatePath } from '../lib/model/workloads';
-import { getByName, type Removal } from '../lib/pod/keyed-list';
+import type { Removal } from '../lib/pod/keyed-list';
 import { withLists } from '../lib/pod/merge';
-import { patchPodSpec, withoutUsesOf, type PodSpecChange, type PodSpecRemoval } from '../lib/pod/pod-spec';
+import { patchPodFields, withoutLostMounts, type PodSpecChange, type PodSpecRemoval } from '../lib/pod/pod-spec';
 import { CLAIM_TEMPLATES, type ClaimTemplateChange } from '../lib/pod/storage';
 import { addEdit, describeRendered, type Rendered } from './edits';
 import { inConstruct, inPlace, invalid } from './errors';
 import { patchMetadata, type MetadataChange, type MetadataRemoval } from './metadata-patch';
-import { assertMounted, containersIn, existingContainers, PodSpecs, replaceAt, type PodTarget } from './pod-specs';
+import {
+  assertMounted,
+  containersIn,
+  existingContainers,
+  mountable,
+  PodSpecs,
+  replaceAt,
+  type PodTarget,
+} from './pod-specs';
 import { resolveJson } from './resolve';
 
 export interface PodChange extends PodSpecChange {
@@ -37,25 +45,6 @@ export type PodPatchProps = PodTarget & {
 
 const CONTAINER_LISTS = ['initContainers', 'containers'] as const;
 const isStatefulSet = (json: KubeObject): boolean => kindOf(json) === 'StatefulSet.apps';
-
-function withClaims(
-  spec: StatefulSetSpec,
-  changes: PodChange['volumeClaimTemplates'],
-  removal?: Removal<string>,
-): StatefulSetSpec {
-  const patched = withLists(spec, {
-    volumeClaimTemplates: CLAIM_TEMPLATES.patch(spec.volumeClaimTemplates, changes, removal),
-  });
-  const names = ({ volumeClaimTemplates }: StatefulSetSpec) =>
-    (volumeClaimTemplates ?? []).map(({ metadata }) => metadata?.name ?? '');
-  const gone = names(spec).filter((name) => !names(patched).includes(name));
-  return replaceAt(patched, ['template', 'spec'], (pod: PodSpec) =>
-    withoutUsesOf(
-      pod,
-      gone.filter((name) => !getByName(pod.volumes, name)),
-    ),
-  );
-}
 
 /** Refuses what the patch made invalid in a built-in workload. */
 function verifyWorkload(
@@ -112,11 +101,19 @@ export class PodPatch extends Construct {
   private apply(json: KubeObject, object: ApiObject): KubeObject {
     const { patch: change = {}, remove = {} } = this.props;
     const { metadata, volumeClaimTemplates, ...patch } = resolveJson(object, change);
-    let patched = this.podSpecs.replace(json, (spec) => patchPodSpec(spec, { patch, remove }));
-    if (isStatefulSet(json))
-      patched = replaceAt(patched, ['spec'], (spec: StatefulSetSpec) =>
-        withClaims(spec, volumeClaimTemplates, remove.volumeClaimTemplates),
+    const claimed = replaceAt(json, ['spec'], (spec: StatefulSetSpec) => {
+      if (!isStatefulSet(json)) return spec;
+      const claims = CLAIM_TEMPLATES.patch(
+        spec.volumeClaimTemplates,
+        volumeClaimTemplates,
+        remove.volumeClaimTemplates,
       );
+      return withLists(spec, { volumeClaimTemplates: claims });
+    });
+    let patched = this.podSpecs.replace(claimed, (before) => {
+      const after = patchPodFields(before, { patch, remove });
+      return withoutLostMounts(after, mountable(json, before), mountable(claimed, after));
+    });
     for (const path of metadata || remove.metadata ? this.podSpecs.paths(json) : []) {
       if (path.at(-1) !== 'spec' || (path.length === 1 && !podTemplatePath(json)))
         throw invalid(`a ${json.kind}'s Pod spec is not in a template, so its Pods' metadata cannot be patched.`);

@@ -5,6 +5,7 @@ import { isFields, itemsAt, own, textAt, withValueAt } from '../lib/model/json';
 import { kindOf, type KubeObject } from '../lib/model/object';
 import { didYouMean } from '../lib/model/suggest';
 import { podTemplatePath } from '../lib/model/workloads';
+import { volumeNames } from '../lib/pod/pod-spec';
 import type { MountChange } from '../lib/pod/storage';
 import { describeRendered, type Rendered, type Target } from './edits';
 import { invalid, listOf } from './errors';
@@ -91,6 +92,12 @@ export class PodSpecs {
   }
 }
 
+/** The names of a Pod's volumes, and of its workload's claim templates. */
+export function mountable(workload: KubeObject, spec: PodSpec): string[] {
+  const claims = itemsAt(workload, 'spec', 'volumeClaimTemplates');
+  return [...volumeNames(spec), ...claims.flatMap((claim) => textAt(claim, 'metadata', 'name') ?? [])];
+}
+
 /** Refuses a patched mount whose volume the Pod lacks after all patches. An operator may add volumes to a custom kind. */
 export function assertMounted(
   workload: Rendered,
@@ -100,10 +107,7 @@ export function assertMounted(
 ): void {
   if (!patched || !podTemplatePath(workload.json)) return;
   const paths = patched.map(({ mountPath }) => mountPath);
-  const claims = itemsAt(workload.json, 'spec', 'volumeClaimTemplates').map(
-    (claim) => textAt(claim, 'metadata', 'name') ?? '',
-  );
-  const volumes = [...(spec.volumes ?? []).map(({ name }) => name), ...claims];
+  const volumes = mountable(workload.json, spec);
   const loose = container.volumeMounts?.find(
     ({ name, mountPath }) => paths.includes(mountPath) && !volumes.includes(name),
   );

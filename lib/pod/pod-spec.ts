@@ -57,10 +57,11 @@ export function mapContainers(spec: PodSpec, replace: (container: Container, ini
   });
 }
 
-/** Takes out the mounts and devices of volumes that are gone, with which the Pod would be invalid. */
-export function withoutUsesOf(spec: PodSpec, volumes: readonly string[]): PodSpec {
-  if (volumes.length === 0) return spec;
-  const stays = ({ name }: { name: string }) => !volumes.includes(name);
+/** Takes out the mounts and devices of the volumes that are gone, with which the Pod would be invalid. */
+export function withoutLostMounts(spec: PodSpec, before: readonly string[], after: readonly string[]): PodSpec {
+  const gone = before.filter((name) => !after.includes(name));
+  if (gone.length === 0) return spec;
+  const stays = ({ name }: { name: string }) => !gone.includes(name);
   return mapContainers(spec, (container) =>
     withLists(container, {
       volumeMounts: container.volumeMounts?.filter(stays),
@@ -69,7 +70,12 @@ export function withoutUsesOf(spec: PodSpec, volumes: readonly string[]): PodSpe
   );
 }
 
-export function patchPodSpec(spec: PodSpec, { patch = {}, remove = {} }: PodSpecEdit): PodSpec {
+export function volumeNames({ volumes }: PodSpec): string[] {
+  return (volumes ?? []).map(({ name }) => name);
+}
+
+/** As `patchPodSpec`, but leaves the mounts of removed volumes. */
+export function patchPodFields(spec: PodSpec, { patch = {}, remove = {} }: PodSpecEdit): PodSpec {
   const { containers, initContainers, volumes, tolerations, imagePullSecrets, ...rest } = patch;
   const {
     topologySpreadConstraints: spread,
@@ -79,7 +85,7 @@ export function patchPodSpec(spec: PodSpec, { patch = {}, remove = {} }: PodSpec
     resourceClaims,
     ...fields
   } = rest;
-  const patched = withLists(mergeFields<PodSpec>('spec', spec, fields), {
+  return withLists(mergeFields<PodSpec>('spec', spec, fields), {
     containers: CONTAINERS.patch(spec.containers, containers, remove.containers),
     initContainers: CONTAINERS.patch(spec.initContainers, initContainers, remove.initContainers),
     volumes: VOLUMES.patch(spec.volumes, volumes, remove.volumes),
@@ -95,7 +101,9 @@ export function patchPodSpec(spec: PodSpec, { patch = {}, remove = {} }: PodSpec
     schedulingGates: lists.SCHEDULING_GATES.patch(spec.schedulingGates, schedulingGates, remove.schedulingGates),
     resourceClaims: lists.RESOURCE_CLAIMS.patch(spec.resourceClaims, resourceClaims, remove.resourceClaims),
   });
-  const remaining = new Set(patched.volumes?.map(({ name }) => name));
-  const gone = (spec.volumes ?? []).map(({ name }) => name).filter((name) => !remaining.has(name));
-  return withoutUsesOf(patched, gone);
+}
+
+export function patchPodSpec(spec: PodSpec, edit: PodSpecEdit): PodSpec {
+  const patched = patchPodFields(spec, edit);
+  return withoutLostMounts(patched, volumeNames(spec), volumeNames(patched));
 }

@@ -1,0 +1,103 @@
+import { Chart, type ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { findObject, loadManifests, type FindOptions } from '../lib/manifests';
+import type { Manifest } from '../lib/model/bundle';
+import { groupBy } from '../lib/model/collections';
+import { textAt, withValueAt } from '../lib/model/json';
+import { CRD, describeRef, groupKindName, identityOf, kindOf, refOf, type KubeObject } from '../lib/model/object';
+import { didYouMean } from '../lib/model/suggest';
+import { isNamespaced } from '../lib/model/type-info';
+import { inConstruct, invalid } from './errors';
+import { KubeResource } from './kube-resource';
+
+export interface ManifestsProps {
+  /** Files, and folders with everything beneath them. A relative path starts at the working directory. */
+  readonly paths: readonly string[];
+  /**
+   * The namespace of namespaced objects that name none.
+   * @default the chart's
+   */
+  readonly namespace?: string;
+  /**
+   * Says which objects to keep.
+   * @default all
+   */
+  readonly filter?: (object: KubeObject) => boolean;
+}
+
+/** A loaded object. Its kind is known only at run time, so it is accepted wherever some kind is. */
+export interface LoadedObject extends ApiObject {
+  toJson(): KubeObject;
+}
+
+/** Whether each kind that the CRDs among some manifests define is namespaced. */
+function definedScopes(manifests: readonly Manifest[]): Map<string, boolean> {
+  const specs = manifests.filter(({ object }) => kindOf(object) === CRD).map(({ object }) => object.spec);
+  return new Map(
+    specs.map((spec) => [
+      groupKindName({ group: textAt(spec, 'group') ?? '', kind: textAt(spec, 'names', 'kind') ?? '' }),
+      textAt(spec, 'scope') !== 'Cluster',
+    ]),
+  );
+}
+
+function assertDistinct(manifests: readonly Manifest[]): void {
+  const named = manifests.filter(({ object }) => object.metadata.name);
+  for (const [first, second] of groupBy(named, ({ object }) => identityOf(refOf(object))).values()) {
+    if (second)
+      throw invalid(
+        `${describeRef(refOf(first.object))} is declared twice: at ${first.place()} and at ${second.place()}.`,
+      );
+  }
+}
+
+/** YAML or JSON files as constructs, so that patches, owners and policies reach a vendor's objects. */
+export class Manifests extends Construct {
+  private readonly constructs = new Map<KubeObject, KubeResource>();
+
+  constructor(scope: Construct, id: string, { paths, namespace, filter = () => true }: ManifestsProps) {
+    super(scope, id);
+    const { manifests, dependencies } = inConstruct(this, () => loadManifests(paths));
+    const scopes = definedScopes(manifests);
+    const namespaced = (object: KubeObject) => scopes.get(kindOf(object)) ?? isNamespaced(object);
+    const fallback = namespace ?? Chart.of(this).namespace;
+    const placed = manifests.map(({ object, place }) => {
+      const stays = object.metadata.namespace || namespaced(object) === false;
+      return { object: stays ? object : withValueAt(object, ['metadata', 'namespace'], fallback), place };
+    });
+    const kept = placed.filter(({ object }) => filter(object));
+    inConstruct(this, () => assertDistinct(kept));
+    for (const { object } of kept) this.add(object, namespaced(object));
+
+    const at = (position: number) => this.constructs.get(placed[position]?.object as KubeObject) ?? [];
+    for (const { dependents, on } of dependencies) {
+      for (const dependent of dependents.flatMap(at)) dependent.addDependency(...on.flatMap(at));
+    }
+  }
+
+  /** In the order of the files. */
+  get objects(): LoadedObject[] {
+    return [...this.constructs.values()];
+  }
+
+  /** The object that `deployments/web` names, in any of kubectl's spellings. None, or several, is an error. */
+  find(selection: string, options?: FindOptions): LoadedObject {
+    const found = this.tryFind(selection, options);
+    if (found) return found;
+    const known = this.objects.map(({ kind, name }) => `${kind.toLowerCase()}/${name}`);
+    throw invalid(`${this.node.path}: there is no ${selection}.${didYouMean(selection, known)}`);
+  }
+
+  /** As `find`, but `undefined` where there is none. */
+  tryFind(selection: string, options?: FindOptions): LoadedObject | undefined {
+    const found = inConstruct(this, () => findObject([...this.constructs.keys()], selection, options));
+    return found && this.constructs.get(found);
+  }
+
+  private add(object: KubeObject, namespaced: boolean | undefined): void {
+    const { apiVersion, kind, metadata } = object;
+    const name = metadata.name || `${metadata.generateName}${this.constructs.size}`;
+    const id = [kindOf(object), metadata.namespace, name].filter(Boolean).join(':');
+    this.constructs.set(object, new KubeResource(this, id, { apiVersion, kind, namespaced }, object));
+  }
+}
