@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { KeelsonError } from '../model/errors';
+import { parseJson } from '../model/json';
 import { ApiError, connectionFailure, isCertificateFault, refusal } from './api-error';
 import { Credentials } from './credentials';
 import type { Access } from './kubeconfig';
@@ -34,6 +35,7 @@ export interface Request extends CallOptions {
   readonly body?: unknown;
 }
 
+const PLAIN_TEXT = /^\/readyz$|\/pods\/[^/]+\/log$/;
 const CONCURRENCY = 32;
 const ATTEMPTS = 7;
 const THROTTLED_ATTEMPTS = 30;
@@ -48,7 +50,7 @@ export async function pause(milliseconds: number, signal?: AbortSignal): Promise
   await sleep(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
-async function readBody(response: IncomingMessage): Promise<unknown> {
+async function readText(response: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   await new Promise((resolve, reject) => {
     response
@@ -57,8 +59,16 @@ async function readBody(response: IncomingMessage): Promise<unknown> {
       .on('error', reject);
   });
   const bytes = Buffer.concat(chunks);
-  const text = (response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
-  return text && response.headers['content-type']?.includes('json') ? JSON.parse(text) : text;
+  return (response.headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
+}
+
+/** The content type is no guide: the server calls its OpenAPI index plain text, and a login page answers 200. */
+async function readJson(response: IncomingMessage): Promise<unknown> {
+  const text = await readText(response);
+  const body = parseJson(text);
+  if (body === undefined && (response.statusCode ?? 0) < 300)
+    throw new Error('its answer is not that of a Kubernetes API');
+  return body ?? text;
 }
 
 /** Requests to one API server: authenticated, bounded in number, and retried while the fault may pass. */
@@ -80,9 +90,13 @@ export class Client {
     this.credentials = new Credentials(access);
   }
 
-  /** The reply's body: parsed if it is JSON, otherwise text. */
+  /** The reply's body: JSON, or the text of a log or a health check. */
   request<T = unknown>(request: Request): Promise<T> {
-    return this.withRetries(request, readBody, !this.transport.local) as Promise<T>;
+    return this.withRetries(
+      request,
+      PLAIN_TEXT.test(request.path) ? readText : readJson,
+      !this.transport.local,
+    ) as Promise<T>;
   }
 
   /** A reply that stays open for as long as the server keeps writing, or `patienceMs` after it last did. */
@@ -109,7 +123,7 @@ export class Client {
         this.adapt(status);
         if (status < 300) return read(response);
         retryAfterMs = Math.min(Number(response.headers['retry-after']) || 0, 60) * 1000;
-        throw refusal(status, await readBody(response), request.conceal);
+        throw refusal(status, await readJson(response), request.conceal);
       };
       try {
         return await (request.urgent ? send() : this.limit(send));

@@ -5,9 +5,9 @@ import { cacheDirectory } from '../model/cache';
 import { remember } from '../model/collections';
 import { digest } from '../model/digest';
 import { fieldsAt, isFields, itemsAt, own, textAt } from '../model/json';
-import { groupOf } from '../model/object';
+import { groupOf, isCustom } from '../model/object';
 import { objectShape, shapeOf, type Shape } from '../model/shape';
-import { ignoring } from './api-error';
+import { ApiError, ignoring } from './api-error';
 import { pause, type Client } from './client';
 import { apiPath, type Resource } from './resource';
 
@@ -77,6 +77,8 @@ export class Schemas {
       const shape = url && own(await this.document(apiVersion, url), kind);
       if (shape) return shape;
     }
+    // Merged without their keys, lists would lose what others have put in them.
+    if (!isCustom({ apiVersion })) throw new ApiError(503, `the server publishes no OpenAPI v3 schema for ${kind}`);
     return objectShape();
   }
 

@@ -1,6 +1,6 @@
 import { digest } from '../model/digest';
 import { assertKnownFormat } from '../model/errors';
-import { numberAt, own, textAt, valueAt, withValueAt } from '../model/json';
+import { numberAt, own, parseJson, textAt, valueAt, withValueAt } from '../model/json';
 import { describeRef, refOf, type KubeObject } from '../model/object';
 import { isStructSet, project, type FieldSet } from './field-set';
 import { BASELINE } from './normalize';
@@ -19,14 +19,6 @@ const ANNOTATIONS_BUDGET = 192 * 1024;
 /** The annotation that holds the baseline of a stack or, given its name, of another writer. */
 export function baselineKey(writer?: string): string {
   return writer === undefined ? BASELINE : `${BASELINE}.${writer}`;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** `undefined` where there is none, or a hand has mangled it. */

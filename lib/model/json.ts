@@ -61,3 +61,12 @@ export function withValueAt<T extends object>(root: T, path: readonly string[], 
   else setOwn(copy as Fields, key, next);
   return copy;
 }
+
+/** `undefined` where the text is not JSON. Unlike a parse error, that quotes none of it. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
