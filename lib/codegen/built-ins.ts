@@ -20,10 +20,8 @@ const idOf = (reference: string): string => reference.slice(reference.lastIndexO
 const moduleOf = (id: string): string => `${originOf(id).group}-${originOf(id).version}`;
 const fileOf = (file: string, ...parts: string[]): GeneratedFile => ({ file, source: [HEADER, ...parts].join('\n') });
 
-/** Asks a server without CRDs for its stable APIs. `request` gives the body at a path. */
-export async function readStableApis(request: (path: string) => Promise<unknown>): Promise<ServedApi[]> {
-  // The server labels its OpenAPI as plain text.
-  const get = (path: string) => request(path).then((body) => (typeof body === 'string' ? JSON.parse(body) : body));
+/** Asks a server without CRDs for its stable APIs. `get` gives the JSON at a path. */
+export async function readStableApis(get: (path: string) => Promise<unknown>): Promise<ServedApi[]> {
   const stable = Object.keys(fieldsAt(await get('/openapi/v3'), 'paths')).filter((api) => /\/v\d+$/.test(api));
   return Promise.all(
     stable.sort().map(async (api) => ({ resources: await get(`/${api}`), openApi: await get(`/openapi/v3/${api}`) })),
