@@ -1,7 +1,7 @@
 import { isFields, setOwn, type Fields } from '../model/json';
 import { InexactNumber } from '../model/yaml-scalars';
 import type { ValuePath } from '../model/yaml-source';
-import { BYTES_PER_VALUE, MAX_DEPTH, TOO_DEEP, TOO_MANY_ALIASES } from './limits';
+import { BYTES_PER_VALUE, MAX_DEPTH, TOO_DEEP, type Budget } from './limits';
 import { MERGE_KEY } from './yaml';
 
 /** What is wrong at one place in a document. */
@@ -19,11 +19,8 @@ function isSchemaBound(path: ValuePath): boolean {
   return path.includes('openAPIV3Schema') && (path.at(-1) === 'maximum' || path.at(-1) === 'minimum');
 }
 
-/**
- * Turns a parsed document into plain JSON in which no value is shared, with its merges carried out.
- * What it makes is taken from `budget`.
- */
-export function expand(document: unknown, budget: { bytes: number }): unknown {
+/** Turns a parsed document into plain JSON in which no value is shared, with its merges carried out. */
+export function expand(document: unknown, budget: Budget): unknown {
   const path: (string | number)[] = [];
 
   function fail(reason: string): never {
@@ -32,8 +29,8 @@ export function expand(document: unknown, budget: { bytes: number }): unknown {
 
   function below(step: string | number, value: unknown): unknown {
     if (path.push(step) > MAX_DEPTH) fail(TOO_DEEP);
-    budget.bytes -= BYTES_PER_VALUE + String(step).length + (typeof value === 'string' ? value.length : 0);
-    if (budget.bytes < 0) fail(TOO_MANY_ALIASES);
+    const textLength = String(step).length + (typeof value === 'string' ? value.length : 0);
+    budget.spend('expandedBytes', BYTES_PER_VALUE + textLength);
     const copied = copy(value);
     path.pop();
     return copied;

@@ -3,7 +3,7 @@ import { Problems } from '../model/problems';
 import { lineAt } from '../model/text';
 import type { ValuePath } from '../model/yaml-source';
 import { expand, Fault } from './expand';
-import { MAX_BYTES, TOO_LARGE } from './limits';
+import { Budget, OverLimit } from './limits';
 import { objectsIn } from './objects';
 import { splitDocuments, type Piece } from './split';
 import { parseYaml, yamlLines } from './yaml';
@@ -14,13 +14,11 @@ type PlaceOfLine = (line: number) => string;
 /** Reads the texts of one load, which share the limits and one list of problems. */
 export class ManifestParser {
   readonly problems = new Problems();
-  private bytesLeft = MAX_BYTES;
-  private readonly expansion = { bytes: MAX_BYTES };
+  private readonly budget = new Budget();
 
   /** Counts input towards the limit on size. */
   admit(bytes: number, fileName: string): void {
-    this.bytesLeft -= bytes;
-    if (this.bytesLeft < 0) this.problems.stop(`${fileName}: ${TOO_LARGE}`);
+    this.withinLimits(fileName, () => this.budget.spend('bytes', bytes));
   }
 
   parse(text: string, fileName: string): Manifest[] {
@@ -28,17 +26,28 @@ export class ManifestParser {
     let counted = { start: 0, line: 1 };
     for (const piece of splitDocuments(text)) {
       const { start } = piece;
-      const line = counted.line + lineAt(text.slice(counted.start), start - counted.start) - 1;
+      const line = counted.line + lineAt(text.slice(counted.start, start), Infinity) - 1;
       counted = { start, line };
-      for (const manifest of this.parseDocument(piece, (offset) => `${fileName}:${line + offset}`)) {
-        manifests.push(manifest);
-      }
+      const placeOfLine = (offset: number) => `${fileName}:${line + offset}`;
+      const found = this.withinLimits(placeOfLine(0), () => this.parseDocument(piece, placeOfLine));
+      for (const manifest of found) manifests.push(manifest);
     }
     return manifests;
   }
 
+  private withinLimits<T>(place: string, work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof OverLimit) this.problems.stop(`${place}: ${error.message}`);
+      throw error;
+    }
+  }
+
   private parseDocument({ text, json }: Piece, placeOfLine: PlaceOfLine): Manifest[] {
-    const parsed = json === undefined ? parseYaml(text) : { value: json, needsExpanding: false };
+    this.budget.spend('documents', 1);
+    this.budget.spend('collections', json?.collections ?? 0);
+    const parsed = json ? { value: json.value, needsExpanding: false } : parseYaml(text, this.budget);
     if ('reason' in parsed) {
       const lastLine = lineAt(text, text.trimEnd().length) - 1;
       this.problems.add(`${placeOfLine(Math.min(parsed.line, lastLine))}: ${parsed.reason}`);
@@ -58,11 +67,10 @@ export class ManifestParser {
     const placeOf = (path: ValuePath) => placeOfLine((lineOf ??= yamlLines(text))(path));
     const report = (path: ValuePath, reason: string) => this.problems.add(`${placeOf(path)}: ${reason}`);
     try {
-      const value = parsed.needsExpanding ? expand(parsed.value, this.expansion) : parsed.value;
+      const value = parsed.needsExpanding ? expand(parsed.value, this.budget) : parsed.value;
       return objectsIn(value, report).map(({ object, path }) => ({ object, place: () => placeOf(path) }));
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      if (this.expansion.bytes < 0) this.problems.stop(`${placeOf(error.path)}: ${error.message}`);
       report(error.path, error.message);
       return [];
     }

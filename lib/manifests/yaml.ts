@@ -1,7 +1,7 @@
 import { FAILSAFE_SCHEMA, load, Type, type LoadOptions, type State } from 'js-yaml-4';
 import { InexactNumber, readPlainScalar } from '../model/yaml-scalars';
 import { lineFinder, yamlFailure, type ValuePath } from '../model/yaml-source';
-import { MAX_DEPTH, TOO_DEEP } from './limits';
+import { MAX_DEPTH, OverLimit, TOO_DEEP, type Budget } from './limits';
 
 /**
  * What an unquoted `<<` becomes, with a number after it. In kubectl a merge overrides the keys above it, unlike in
@@ -57,16 +57,18 @@ export type YamlResult =
   | { readonly reason: string; readonly line: number };
 
 /** Parses one document as kubectl does. Of a repeated key, the last counts. */
-export function parseYaml(text: string): YamlResult {
+export function parseYaml(text: string, budget: Budget): YamlResult {
   let needsExpanding = /<<|\{\s*\{/.test(text);
   let line = 0;
-  const listener = (_: unknown, state: State & { anchor?: string | null }) => {
+  const listener = (event: string, state: State & { anchor?: string | null }) => {
     line = state.line;
+    if (event === 'close' && typeof state.result === 'object' && state.result) budget.spend('collections', 1);
     if (state.anchor || state.result instanceof InexactNumber) needsExpanding = true;
   };
   try {
     return { value: load(text, { ...OPTIONS, listener }), needsExpanding };
   } catch (error) {
+    if (error instanceof OverLimit) throw error;
     const failure = yamlFailure(error);
     return { reason: failure.reason.startsWith('nesting') ? TOO_DEEP : failure.reason, line: failure.line ?? line };
   }

@@ -2,7 +2,9 @@ import { KeelsonError } from './errors';
 
 /** The line, counted from 1, of a position in a text. */
 export function lineAt(text: string, position: number): number {
-  return text.slice(0, position).split('\n').length;
+  let line = 1;
+  for (let at = text.indexOf('\n'); at >= 0 && at < position; at = text.indexOf('\n', at + 1)) line++;
+  return line;
 }
 
 const ENCODING_BY_MARK = new Map([

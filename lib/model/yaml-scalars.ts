@@ -44,7 +44,8 @@ function numberFrom(decimal: string): number | InexactNumber | undefined {
 
 function readNumber(text: string): number | InexactNumber | undefined {
   const bare = text.startsWith('.') ? text.replace(/(?<=\d)_(?=\d)/g, '') : text.replaceAll('_', '');
-  const [, sign, digits] = INTEGER.exec(bare) ?? [];
+  // Go's parser also takes a sign that follows `0b`.
+  const [, sign, digits] = INTEGER.exec(bare.replace(/^0b(?<sign>[-+])/, '$<sign>0b')) ?? [];
   if (digits !== undefined) {
     const size = BigInt(digits.replace(/^0(?=\d)/, '0o'));
     const fits = sign === '-' ? size <= 2n ** 63n : size < (sign ? 2n ** 63n : 2n ** 64n);

@@ -108,6 +108,9 @@ test.each(
       'aliases expand',
     ],
     [`${HEAD}v: [&a ${'x'.repeat(2 ** 20)}${', *a'.repeat(100)}]`, 'aliases expand'],
+    [`${HEAD}v: [${'[],'.repeat(1e6)}]`, '1,000,000 mappings and lists'],
+    ['#\n---\n'.repeat(200_001), '200,000 documents'],
+    [json('a', { v: 1 }).replace(': 1', ': 1e-999'), 'too many digits'],
     [' '.repeat(64 * 2 ** 20 + 1), 'larger than the limit of 64 MiB'],
   ].map(([text, message]) => ({ text, message })),
 )('refuses with $message', ({ text, message }) => {
