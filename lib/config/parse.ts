@@ -15,7 +15,7 @@ function parseYaml(text: string, fileName: string): unknown {
   try {
     return load(text, OPTIONS);
   } catch (error) {
-    const { reason, line } = yamlFailure(error);
+    const { reason, line } = yamlFailure(error, text);
     throw new KeelsonError('InvalidInput', `${fileName}${line === undefined ? '' : `:${line + 1}`}: ${reason}`);
   }
 }

@@ -69,7 +69,7 @@ export function parseYaml(text: string, budget: Budget): YamlResult {
     return { value: load(text, { ...OPTIONS, listener }), needsExpanding };
   } catch (error) {
     if (error instanceof OverLimit) throw error;
-    const failure = yamlFailure(error);
+    const failure = yamlFailure(error, text);
     return { reason: failure.reason.startsWith('nesting') ? TOO_DEEP : failure.reason, line: failure.line ?? line };
   }
 }

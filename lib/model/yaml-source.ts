@@ -3,6 +3,7 @@
 import { load, type LoadOptions, type YAMLException } from 'js-yaml-4';
 import { messageOf } from './errors';
 import { isFields, own } from './json';
+import { lineAt } from './text';
 
 export type ValuePath = readonly (string | number)[];
 
@@ -52,9 +53,22 @@ const PLAINER_REASONS: readonly (readonly [RegExp, string])[] = [
   [/^expected a single document/, 'a second document starts without a line that holds only ---'],
 ];
 
+/** What copying from a page or a chat leaves behind. It is hard to see, and the parser stumbles only later. */
+const LIKELY_CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/^(?: *|[ \w./-]+:)\u00a0/m, 'a no-break space stands where YAML needs a space'],
+  [/^```/m, 'a Markdown code fence is not YAML'],
+  [/\r(?=---)/, 'lines end in a carriage return alone. Save the file with LF or CRLF'],
+];
+
 /** Why and where, counted from 0, the parser failed. Its own message quotes the source, which may be a Secret. */
-export function yamlFailure(error: unknown): { reason: string; line?: number } {
+export function yamlFailure(error: unknown, text: string): { reason: string; line?: number } {
   const { reason = messageOf(error), mark } = error as Partial<YAMLException>;
+  for (const [pattern, cause] of LIKELY_CAUSES) {
+    const at = text.search(pattern);
+    const line = lineAt(text, at) - 1;
+    // One that is far from the failure may well be part of some text.
+    if (at >= 0 && (line === 0 || Math.abs((mark?.line ?? line) - line) <= 2)) return { reason: cause, line };
+  }
   return {
     reason: PLAINER_REASONS.find(([pattern]) => pattern.test(reason))?.[1] ?? reason,
     line: mark && (reason.startsWith('null byte') ? 0 : mark.line),
