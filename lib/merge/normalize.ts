@@ -9,6 +9,8 @@ import { podTemplatePath } from '../model/workloads';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** As a label it finds a stack's objects; as an annotation it proves that an object is the stack's. */
 export const STACK_MARK = `${PREFIX}stack`;
+/** The same for a member of a live set. */
+export const SET_MARK = `${PREFIX}live-set`;
 export const BASELINE = `${PREFIX}baseline`;
 
 const SERVER_METADATA = new Set(
@@ -19,6 +21,7 @@ const SERVER_METADATA = new Set(
 const WRITTEN_BY_TOOLS = new Set([
   LAST_APPLIED,
   STACK_MARK,
+  SET_MARK,
   'deployment.kubernetes.io/revision',
   'deprecated.daemonset.template.generation',
 ]);

@@ -1,9 +1,10 @@
 import pLimit from 'p-limit';
-import { ApiError, backoffMs, pause } from '../../cluster';
+import { backoffMs, pause, type ApiError } from '../../cluster';
 import { forCreation } from '../../merge';
 import { KeelsonError } from '../../model/errors';
 import type { KubeObject } from '../../model/object';
 import { isWebhookConfiguration } from '../graph/webhooks';
+import { patiently } from '../live/patience';
 import { writeObject } from '../live/write';
 import { declarationOf, declaredBy } from '../plan/desired';
 import { immutableFields } from '../plan/immutable';
@@ -16,16 +17,12 @@ import type { Run } from './run';
 
 // A little more than the client sends at once: it stays busy, and a watch or the lock never queues behind thousands.
 const WRITES_AT_ONCE = 40;
-// How long the server's caches get to notice a prerequisite that was just written.
-const PROPAGATION_MS = 10_000;
-// How long someone else's webhook gets to come up. One of the stack's own gets all the time that the run has.
-const WEBHOOK_MS = 60_000;
 
 /** Writes single steps, once their turn has come. */
 export class Applier {
   private readonly limit = pLimit(WRITES_AT_ONCE);
   private readonly pending: Pending;
-  private readonly webhookMs: number;
+  private readonly ownWebhooks: boolean;
   private readonly warned = new Set<string>();
 
   constructor(
@@ -34,7 +31,7 @@ export class Applier {
   ) {
     const { steps } = run.blueprint;
     this.pending = new Pending(steps);
-    this.webhookMs = steps.some(({ ref }) => isWebhookConfiguration(ref)) ? Infinity : WEBHOOK_MS;
+    this.ownWebhooks = steps.some(({ ref }) => isWebhookConfiguration(ref));
   }
 
   async apply(step: Step): Promise<KubeObject> {
@@ -91,7 +88,7 @@ export class Applier {
     }
     await this.patiently(step, async () => {
       const refusal = await refusalToCreate(
-        blueprint.planning,
+        stack.cluster,
         step,
         forCreation(await declarationOf(blueprint.planning, step, undefined)).object,
       );
@@ -122,27 +119,18 @@ export class Applier {
     }
   }
 
-  /** Tries again while a refusal is one that passes: a webhook is starting, or a prerequisite has only just landed. */
   private async patiently<T>(step: Step, work: () => Promise<T>): Promise<T> {
     const { stack, deadline } = this.run;
-    let since: number | undefined;
-    for (let attempt = 0; ; attempt += 1) {
-      try {
-        return await this.limit(work);
-      } catch (error) {
-        if (!(error instanceof ApiError)) throw error;
-        if (step.work === 'update' && immutableFields(error).length > 0) {
-          throw new KeelsonError(
-            'Refused',
-            `${error.message}. The plan did not foresee a replacement, so run again to see one`,
-          );
-        }
-        const patienceMs = error.webhookDown ? this.webhookMs : this.pending.explains(step, error) ? PROPAGATION_MS : 0;
-        since ??= performance.now();
-        if (performance.now() - since >= patienceMs || deadline.passed) throw error;
-        if (attempt === 2) stack.emit({ type: 'waiting', ref: step.ref, message: error.message });
-        await pause(backoffMs(attempt));
+    const passes = (error: ApiError) => {
+      if (step.work === 'update' && immutableFields(error).length > 0) {
+        throw new KeelsonError(
+          'Refused',
+          `${error.message}. The plan did not foresee a replacement, so run again to see one`,
+        );
       }
-    }
+      return this.pending.explains(step, error);
+    };
+    const onWait = (message: string) => stack.emit({ type: 'waiting', ref: step.ref, message });
+    return patiently(() => this.limit(work), { deadline, ownWebhooks: this.ownWebhooks, passes, onWait });
   }
 }

@@ -1,13 +1,16 @@
 import { groupBy } from '../../model/collections';
-import { CRD, identity, isCustom, kindOf } from '../../model/object';
+import { CRD, identity, isCustom, kindOf, type ObjectRef } from '../../model/object';
 import { podTemplatePath } from '../../model/workloads';
 import { isWebhookConfiguration } from '../graph/webhooks';
 import type { Leftover } from '../plan/step';
+import type { Placement } from '../record/format';
 import type { Remover } from './removal';
 import type { Run } from './run';
 
+type Doomed = { readonly ref: ObjectRef; readonly entry: Placement };
+
 /** Among objects that no declared dependency orders, what calls or uses goes before what is called or used. */
-function rankOf({ ref }: Leftover): number {
+function rankOf({ ref }: Doomed): number {
   const kind = kindOf(ref);
   // While its operator still runs, a CRD's remaining objects can be finalized.
   if (kind === CRD || ref.kind === 'APIService' || isWebhookConfiguration(ref)) return 0;
@@ -15,14 +18,14 @@ function rankOf({ ref }: Leftover): number {
   return kind.endsWith('.rbac.authorization.k8s.io') ? 3 : 2;
 }
 
-function phaseOf({ ref, entry }: Leftover): number {
+function phaseOf({ ref, entry }: Doomed): number {
   if (isCustom(ref) || entry.usesCustom) return 0;
   return kindOf(ref) === 'Namespace' ? 2 : 1;
 }
 
 /** The reverse of the order of creation: custom resources first, namespaces last, and a shrinking set from the top. */
-export function deletionTiers(doomed: readonly Leftover[], gradually: boolean): Leftover[][] {
-  const rounds = new Map<Leftover, number>();
+export function deletionTiers<T extends Doomed>(doomed: readonly T[], gradually: boolean): T[][] {
+  const rounds = new Map<T, number>();
   for (const members of groupBy(doomed, ({ entry }) => entry.member?.set).values()) {
     const top = members.reduce((highest, { entry }) => Math.max(highest, entry.member?.index ?? 0), 0);
     for (const leftover of members) {

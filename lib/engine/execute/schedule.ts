@@ -10,7 +10,7 @@ import type { Run } from './run';
 import { mayBeStuck, unstick } from './unstick';
 
 // How long what a new webhook intercepts is held for the webhook's backend. No longer, since the backend may need it.
-const HOPE_MS = 30_000;
+export const HOPE_MS = 30_000;
 const JUNCTION: Applied = { object: undefined };
 
 /** Runs the steps along their graph: each as soon as its own prerequisites allow, with no barrier between layers. */

@@ -40,8 +40,11 @@ export function fromEnvironment(secret: KubeObject, { secretValues }: Directives
   return { object: withValueAt(object, ['metadata', 'annotations', Annotation.secretValues], generated), unset };
 }
 
-export function generatesValues({ secretValues }: Directives): boolean {
-  return Object.values(secretValues).some((source) => 'generate' in source);
+/** A generated value exists nowhere else, so its Secret is protected unless it says otherwise. */
+function guarded(secret: KubeObject, sources: Directives['secretValues']): KubeObject {
+  const path = ['metadata', 'annotations', Annotation.protect];
+  const generates = Object.values(sources).some((source) => 'generate' in source);
+  return generates ? withValueAt(secret, path, valueAt(secret, ...path) ?? 'true') : secret;
 }
 
 /** Gives each key that has no declared value the one that it has in the cluster, or else a new one. */
@@ -50,11 +53,14 @@ export function withKeptValues(
   { secretValues }: Directives,
   live: KubeObject | undefined,
 ): KubeObject {
-  return Object.entries(secretValues).reduce((object, [key, source]) => {
-    if (valueAt(object, 'data', key) !== undefined) return object;
-    const { length = DEFAULT_LENGTH, alphabet = ALPHANUMERIC } = 'generate' in source ? source.generate : {};
-    const letters = [...alphabet];
-    const generate = () => encode(Array.from({ length }, () => letters[randomInt(letters.length)]).join(''));
-    return withValueAt(object, ['data', key], textAt(live, 'data', key) ?? generate());
-  }, secret);
+  return Object.entries(secretValues).reduce(
+    (object, [key, source]) => {
+      if (valueAt(object, 'data', key) !== undefined) return object;
+      const { length = DEFAULT_LENGTH, alphabet = ALPHANUMERIC } = 'generate' in source ? source.generate : {};
+      const letters = [...alphabet];
+      const generate = () => encode(Array.from({ length }, () => letters[randomInt(letters.length)]).join(''));
+      return withValueAt(object, ['data', key], textAt(live, 'data', key) ?? generate());
+    },
+    guarded(secret, secretValues),
+  );
 }

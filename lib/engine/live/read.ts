@@ -1,4 +1,4 @@
-import { hasStatus, type Cluster, type Resource } from '../../cluster';
+import { hasStatus, type Cluster, type Resource, type Selection } from '../../cluster';
 import { groupBy } from '../../model/collections';
 import { KeelsonError } from '../../model/errors';
 import { identityOf, refOf, type KubeObject, type ObjectRef } from '../../model/object';
@@ -7,6 +7,12 @@ export interface Located {
   readonly id: string;
   readonly ref: ObjectRef;
   readonly resource: Resource;
+}
+
+export function locate(resource: Resource, name: string, namespace: string | undefined): Located {
+  const { apiVersion, kind, namespaced } = resource;
+  const ref: ObjectRef = { apiVersion, kind, name, namespace: namespaced ? namespace : undefined };
+  return { id: identityOf(ref), ref, resource };
 }
 
 /** By identity. An object that is absent has no entry; one that could not be read has the reason. */
@@ -29,6 +35,7 @@ class Reader {
   constructor(
     private readonly cluster: Cluster,
     private readonly labelSelector: string | undefined,
+    private readonly signal: AbortSignal | undefined,
   ) {}
 
   async readKind(resource: Resource, wanted: readonly Located[]): Promise<void> {
@@ -48,14 +55,8 @@ class Reader {
   ): Promise<boolean> {
     try {
       const { labelSelector } = this;
-      const listed = labelSelector ? (await this.cluster.list(resource, { namespace, labelSelector })).items : [];
-      const marked = new Map(listed.map((object) => [identityOf(refOf(object)), object]));
-      const missing = wanted.filter(({ id }) => {
-        const object = marked.get(id);
-        if (object) this.found.set(id, object);
-        return !object;
-      });
-      await this.getEach(missing.length > FEW_OBJECTS ? await this.mayExist(resource, namespace, missing) : missing);
+      const missing = labelSelector ? await this.pick(resource, { namespace, labelSelector }, wanted) : wanted;
+      await (missing.length > FEW_OBJECTS ? this.readUnmarked(resource, namespace, missing) : this.getEach(missing));
     } catch (error) {
       if (hasStatus(error, 403, 405)) return false;
       for (const { id } of wanted) this.found.set(id, asFinding(error));
@@ -63,21 +64,35 @@ class Reader {
     return true;
   }
 
+  /** Takes what is wanted from one list, and gives what it lacks. */
+  private async pick(resource: Resource, selection: Selection, wanted: readonly Located[]): Promise<Located[]> {
+    const { items } = await this.cluster.list(resource, { ...selection, signal: this.signal });
+    const listed = new Map(items.map((object) => [identityOf(refOf(object)), object]));
+    return wanted.filter(({ id }) => {
+      const object = listed.get(id);
+      if (object) this.found.set(id, object);
+      return !object;
+    });
+  }
+
   /** Rules objects out by the names of the unmarked ones, unless those are far more than we look for. */
-  private async mayExist(resource: Resource, namespace: string | undefined, missing: readonly Located[]) {
+  private async readUnmarked(resource: Resource, namespace: string | undefined, missing: readonly Located[]) {
+    const selection = { namespace, labelSelector: this.labelSelector?.replace('=', '!=') };
     const { items, truncated } = await this.cluster.list(resource, {
-      namespace,
-      labelSelector: this.labelSelector?.replace('=', '!='),
+      ...selection,
+      signal: this.signal,
       metadataOnly: true,
       atMost: 200 + 5 * missing.length,
     });
     const present = new Set(items.map((object) => identityOf(refOf(object))));
-    return truncated ? missing : missing.filter(({ id }) => present.has(id));
+    const likely = truncated ? missing : missing.filter(({ id }) => present.has(id));
+    const worthListing = !truncated && likely.length > Math.max(FEW_OBJECTS, items.length / 4);
+    await (worthListing ? this.pick(resource, selection, likely) : this.getEach(likely));
   }
 
   private async getEach(wanted: readonly Located[]): Promise<void> {
     const reads = wanted.map(async ({ id, ref, resource }) => {
-      const object = await this.cluster.get(resource, ref).catch(asFinding);
+      const object = await this.cluster.get(resource, ref, { signal: this.signal }).catch(asFinding);
       if (object) this.found.set(id, object);
     });
     await Promise.all(reads);
@@ -89,8 +104,9 @@ export async function readLive(
   cluster: Cluster,
   wanted: readonly Located[],
   labelSelector?: string,
+  signal?: AbortSignal,
 ): Promise<LiveObjects> {
-  const reader = new Reader(cluster, labelSelector);
+  const reader = new Reader(cluster, labelSelector, signal);
   const kinds = groupBy(wanted, ({ resource }) => `${resource.apiVersion} ${resource.kind}`);
   await Promise.all([...kinds.values()].map((some) => reader.readKind(some[0].resource, some)));
   return reader.found;

@@ -1,10 +1,10 @@
 import { FIELD_MANAGER } from '../../cluster';
 import { baselineKey, liveFingerprint, readBaseline, type Declaration, type Merged } from '../../merge';
-import { Annotation, PREFIX } from '../../model/annotations';
+import { PREFIX } from '../../model/annotations';
 import { digest } from '../../model/digest';
 import { itemsAt, own, withValueAt } from '../../model/json';
 import type { KubeObject, OwnerReference } from '../../model/object';
-import { generatesValues, withKeptValues } from '../input/secret-values';
+import { withKeptValues } from '../input/secret-values';
 import type { Planning } from './context';
 import type { Step } from './step';
 
@@ -31,9 +31,6 @@ function desiredObject({ stack }: Planning, step: Step, live: KubeObject | undef
   const { name, namespace } = step.ref;
   let object: KubeObject = { ...step.target.object, metadata: { ...step.target.object.metadata, name, namespace } };
   object = withKeptValues(object, directives, live ?? step.live);
-  if (generatesValues(directives) && own(object.metadata.annotations, Annotation.protect) === undefined) {
-    object = withValueAt(object, ['metadata', 'annotations', Annotation.protect], 'true');
-  }
   if (step.stamp !== undefined) object = withValueAt(object, STAMP_PATH, String(step.stamp));
   if (live && directives.createOnly) object = policiesOf(object);
   const references = [...itemsAt(object, 'metadata', 'ownerReferences'), ...ownerReferences(step)];

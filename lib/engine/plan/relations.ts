@@ -1,23 +1,13 @@
 import type { DeclaredOwner } from '../../model/annotations';
 import { KeelsonError } from '../../model/errors';
 import { itemsAt } from '../../model/json';
-import { describeRef, groupKindName, identityOf, kindOf, type ObjectRef } from '../../model/object';
+import { describeRef, groupKindName, kindOf, type ObjectRef } from '../../model/object';
 import { namedBy, type DeclaredOrder } from '../graph/declared';
 import type { DependsOn } from '../input/directives';
-import { readLive, type Located } from '../live/read';
+import { locate, readLive, type Located } from '../live/read';
 import type { Planning } from './context';
 import { remarkOn } from './plan';
 import type { Owner, Step } from './step';
-
-function locate(resource: Located['resource'], name: string, namespace: string | undefined): Located {
-  const ref: ObjectRef = {
-    apiVersion: resource.apiVersion,
-    kind: resource.kind,
-    name,
-    namespace: resource.namespaced ? namespace : undefined,
-  };
-  return { id: identityOf(ref), ref, resource };
-}
 
 /** Kubernetes would take such an owner for absent, and collect the dependent. */
 function misplaced(dependent: ObjectRef, owner: ObjectRef, namespaced: boolean): string | undefined {

@@ -57,7 +57,8 @@ export interface Step extends Located, Owner {
   place(): string;
 }
 
-export const changes = ({ work }: Step): boolean => work === 'create' || work === 'update' || work === 'replace';
+export const changes = ({ work }: Pick<Step, 'work'>): boolean =>
+  work === 'create' || work === 'update' || work === 'replace';
 export const writes = (step: Step): boolean => changes(step) || step.work === 'annotate';
 export const isJob = ({ ref }: { readonly ref: ObjectRef }): boolean => kindOf(ref) === 'Job.batch';
 

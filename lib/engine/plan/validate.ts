@@ -1,4 +1,4 @@
-import { ApiError, hasStatus } from '../../cluster';
+import { ApiError, hasStatus, type Cluster } from '../../cluster';
 import { groupBy } from '../../model/collections';
 import { withValueAt } from '../../model/json';
 import { CRD, kindOf, type KubeObject } from '../../model/object';
@@ -17,14 +17,16 @@ const REMEDIES: readonly (readonly [refusal: RegExp, kinds: RegExp])[] = [
 const ADMISSION = /\.admissionregistration\.k8s\.io$/;
 const LACKS_SOMETHING = /not found|does not exist|doesn't exist|no \w+ with name/i;
 
+type Planned = Pick<Step, 'ref' | 'work' | 'live' | 'target'>;
+
 /** What a plan will put in place, as far as that can explain why the server refuses something now. */
 export class Pending {
-  private readonly byName: ReadonlyMap<string, readonly Step[]>;
+  private readonly byName: ReadonlyMap<string, readonly Planned[]>;
   private readonly kinds: readonly string[];
   private readonly definitions: ReadonlySet<string>;
   private readonly changesAdmission: boolean;
 
-  constructor(steps: readonly Step[]) {
+  constructor(steps: readonly Planned[]) {
     const changing = steps.filter(changes);
     this.byName = groupBy(changing, ({ ref }) => ref.name);
     this.kinds = [...new Set(changing.map(({ ref }) => kindOf(ref)))];
@@ -34,7 +36,7 @@ export class Pending {
     this.changesAdmission = changing.some(({ ref, live }) => live && ADMISSION.test(kindOf(ref)));
   }
 
-  explains(step: Step, { status, message }: ApiError): boolean {
+  explains(step: Planned, { status, message }: ApiError): boolean {
     if (this.definitions.has(kindOf(step.ref)) && [400, 404, 422].includes(status)) return true;
     if (this.changesAdmission && /denied (the )?request/.test(message)) return true;
     if (
@@ -53,12 +55,12 @@ export class Pending {
 
 /** The server's refusal to create an object, if it would refuse. What a predecessor holds is no reason. */
 export async function refusalToCreate(
-  { stack }: Planning,
-  step: Step,
+  cluster: Cluster,
+  step: Pick<Step, 'resource' | 'live' | 'terminating'>,
   object: KubeObject,
 ): Promise<ApiError | undefined> {
   try {
-    await stack.cluster.create(step.resource, object, { dryRun: true });
+    await cluster.create(step.resource, object, { dryRun: true });
     return undefined;
   } catch (error) {
     if (!(error instanceof ApiError) || error.status === 401) throw error;
@@ -76,10 +78,14 @@ async function tryCreation(planning: Planning, step: Step, elsewhere: string | u
     planning.findings.unchecked.push({ ref: step.ref, message: 'its kind is not served yet' });
     return;
   }
-  step.refusal = await refusalToCreate(planning, step, step.after);
+  step.refusal = await refusalToCreate(planning.stack.cluster, step, step.after);
   if (elsewhere === undefined || !step.refusal?.message.startsWith('namespaces "')) return;
   // Its namespace is yet to be made, but another serves as well to find what is wrong with the object itself.
-  const refusal = await refusalToCreate(planning, step, withValueAt(step.after, ['metadata', 'namespace'], elsewhere));
+  const refusal = await refusalToCreate(
+    planning.stack.cluster,
+    step,
+    withValueAt(step.after, ['metadata', 'namespace'], elsewhere),
+  );
   if (hasStatus(refusal, 422) && refusal.causes.every(({ field }) => field)) step.refusal = refusal;
 }
 

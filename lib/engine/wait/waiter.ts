@@ -21,6 +21,8 @@ export interface ReadyOptions {
   readonly graceMs?: number;
   /** Judges by the kind's own rules, whatever the object's annotation says. */
   readonly plainly?: boolean;
+  /** Judges by this goal, in place of the annotation's. */
+  readonly goal?: string;
   /** Whether the config that the object fails for want of may yet be produced. */
   readonly mayAppear?: (missing: NonNullable<StatusResult['missing']>) => boolean;
   readonly onProgress?: (message: string) => void;
@@ -44,7 +46,7 @@ export class Waiter {
   ) {}
 
   ready(subject: Located, options: ReadyOptions): Promise<Verdict> {
-    const { seen, written, graceMs, plainly, mayAppear, onProgress } = options;
+    const { seen, written, graceMs, plainly, goal, mayAppear, onProgress } = options;
     const started = performance.now();
     let failingSince: number | undefined;
     let reported: string | undefined;
@@ -76,11 +78,14 @@ export class Waiter {
     const judge = ({ object, deleted, error }: Sighting, full: boolean): Verdict | undefined => {
       const readable = object && !error && !(deleted && subject.ref.kind !== 'Job');
       const judged =
-        readable && plainly ? withValueAt(object, ['metadata', 'annotations', Annotation.waitFor], undefined) : object;
+        readable && (plainly || goal)
+          ? withValueAt(object, ['metadata', 'annotations', Annotation.waitFor], goal)
+          : object;
       const tree =
         readable && judged ? assess(judged, { lookup: full ? lookup : undefined, readers: this.readers }) : undefined;
       const message = tree?.message ?? (error ? `It cannot be read: ${error.message}` : 'It does not exist');
-      if (tree?.status === 'Current' && !tooEarly(tree)) return { outcome: 'ready', message, tree };
+      if (tree?.status === 'Current' && !tooEarly(tree))
+        return { outcome: 'ready', message, tree: { ...tree, object: object ?? tree.object } };
       if (deleted && seen)
         return {
           outcome: 'failed',
