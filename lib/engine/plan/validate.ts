@@ -17,7 +17,7 @@ const REMEDIES: readonly (readonly [refusal: RegExp, kinds: RegExp])[] = [
 const ADMISSION = /\.admissionregistration\.k8s\.io$/;
 const LACKS_SOMETHING = /not found|does not exist|doesn't exist|no \w+ with name/i;
 
-type Planned = Pick<Step, 'ref' | 'work' | 'live' | 'target'>;
+export type Planned = Pick<Step, 'ref' | 'work' | 'live' | 'target'>;
 
 /** What a plan will put in place, as far as that can explain why the server refuses something now. */
 export class Pending {
