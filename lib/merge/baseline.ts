@@ -30,8 +30,8 @@ export function readBaseline(live: KubeObject, key: string): Baseline | undefine
   return isStructSet(fields) ? { fields, digest: textAt(stored, 'digest') } : undefined;
 }
 
-/** The object as another tool stored it in an annotation. */
-export function readLastApplied(live: KubeObject, key: string): unknown {
+/** What an annotation holds as JSON, such as the object as another tool stored it. */
+export function readJsonAnnotation(live: KubeObject, key: string): unknown {
   return parseJson(own(live.metadata.annotations, key) ?? '');
 }
 

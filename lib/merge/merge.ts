@@ -4,7 +4,7 @@ import { isFields, withValueAt } from '../model/json';
 import { kindOf, type KubeObject, type ManagedFieldsEntry } from '../model/object';
 import { isSecret } from '../model/secrets';
 import type { Shape } from '../model/shape';
-import { otherBaselines, readBaseline, readLastApplied, withBaseline } from './baseline';
+import { otherBaselines, readBaseline, readJsonAnnotation, withBaseline } from './baseline';
 import { canonical, fieldsOf, type FieldSet } from './field-set';
 import { withLiveValue } from './held-fields';
 import { claimsOn, unionOf } from './managed-fields';
@@ -65,7 +65,7 @@ function declaredFields(object: KubeObject, shape: Shape): FieldSet {
 }
 
 function inheritedFields(live: KubeObject, shape: Shape): FieldSet | undefined {
-  const lastApplied = readLastApplied(live, LAST_APPLIED);
+  const lastApplied = readJsonAnnotation(live, LAST_APPLIED);
   const applied = isFields(lastApplied) && isFields(lastApplied.metadata) ? (lastApplied as KubeObject) : undefined;
   // Client-side apply's entry in managedFields also holds defaults, where its annotation is exact.
   const claims = claimsOn(live, (entry) => isPredecessor(entry) && entry.manager !== 'kubectl-client-side-apply');
