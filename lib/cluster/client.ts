@@ -4,9 +4,9 @@ import { gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { KeelsonError } from '../model/errors';
 import { parseJson } from '../model/json';
+import type { Access } from './access';
 import { ApiError, connectionFailure, isCertificateFault, refusal } from './api-error';
 import { Credentials } from './credentials';
-import type { Access } from './kubeconfig';
 import type { ConnectOptions } from './options';
 import { Transport } from './transport';
 

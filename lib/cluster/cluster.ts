@@ -1,10 +1,11 @@
 import { textAt } from '../model/json';
 import type { KubeObject } from '../model/object';
 import { conceal } from '../model/secrets';
+import type { Access } from './access';
 import { hasStatus, ignoring } from './api-error';
 import { Client, type CallOptions, type Request } from './client';
 import { Discovery } from './discovery';
-import { loadAccess, type Access } from './kubeconfig';
+import { loadAccess } from './kubeconfig';
 import type { ConnectOptions } from './options';
 import { collectionPath, objectPath, type Named, type Resource } from './resource';
 import { Schemas } from './schemas';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import { KeelsonError, messageOf } from '../model/errors';
-import { itemsAt, textAt, valueAt } from '../model/json';
-import type { Access } from './kubeconfig';
+import { textAt } from '../model/json';
+import type { Access } from './access';
+import { runPlugin } from './exec-plugin';
 
 export interface Credential {
   readonly headers: Readonly<Record<string, string | string[]>>;
@@ -26,32 +26,6 @@ export function pem(data: string | undefined, file: string | undefined): string 
   }
 }
 
-/** Runs the exec plugin into `applied`, and gives the time at which its credential expires. */
-async function runPlugin({ user, cluster }: Access, applied: Applied): Promise<number> {
-  const info = {
-    apiVersion: textAt(user.exec, 'apiVersion'),
-    kind: 'ExecCredential',
-    spec: {
-      interactive: false,
-      cluster: valueAt(user.exec, 'provideClusterInfo')
-        ? { server: cluster.server, 'certificate-authority-data': cluster.caData }
-        : undefined,
-    },
-  };
-  const env = [...itemsAt(user.exec, 'env'), { name: 'KUBERNETES_EXEC_INFO', value: JSON.stringify(info) }];
-  const plugin = new ExecAuth();
-  try {
-    await plugin.applyAuthentication({ ...user, exec: { ...user.exec, env } }, applied);
-  } catch (error) {
-    // A parse error quotes the plugin's output, which may be a token.
-    const cause = error instanceof SyntaxError ? 'its output is not JSON' : messageOf(error).trim();
-    const hint = textAt(error, 'code') === 'ENOENT' ? (textAt(user.exec, 'installHint') ?? 'Install it.') : '';
-    const message = `The credential plugin "${textAt(user.exec, 'command')}" failed: ${cause}. ${hint}`;
-    throw new KeelsonError('Kubeconfig', message.replaceAll(/\s+/g, ' ').trim());
-  }
-  return Date.parse(textAt(plugin, 'tokenCache', user.name, 'status', 'expirationTimestamp') ?? '') || Infinity;
-}
-
 async function refreshOidc({ user }: Access, applied: Applied): Promise<void> {
   const { OpenIDConnectAuth } = await import('@kubernetes/client-node/dist/oidc_auth.js');
   const provider = new OpenIDConnectAuth();
@@ -65,21 +39,20 @@ async function refreshOidc({ user }: Access, applied: Applied): Promise<void> {
 }
 
 async function obtain(access: Access): Promise<Credential> {
-  const { user, tokenFile, impersonateGroups } = access;
-  const applied: Applied = {
-    headers: {},
-    cert: pem(user.certData, user.certFile),
-    key: pem(user.keyData, user.keyFile),
-  };
+  const { user, cluster, tokenFile, impersonateGroups } = access;
+  const headers: Applied['headers'] = {};
+  if (user.impersonateUser) headers['Impersonate-User'] = user.impersonateUser;
+  if (impersonateGroups?.length) headers['Impersonate-Group'] = [...impersonateGroups];
+  // As in kubectl, no secret travels in the clear.
+  if (/^http:\/\//i.test(cluster.server)) return { headers, expires: Infinity };
+  const applied: Applied = { headers, cert: pem(user.certData, user.certFile), key: pem(user.keyData, user.keyFile) };
   const token = (pem(undefined, tokenFile) ?? user.token)?.trim();
   let expires = Date.now() + TOKEN_REREAD_MS;
-  if (token) applied.headers.Authorization = `Bearer ${token}`;
-  else if (user.exec) expires = await runPlugin(access, applied);
+  if (token) headers.Authorization = `Bearer ${token}`;
+  else if (user.exec) expires = await runPlugin(access, pem(cluster.caData, cluster.caFile), applied);
   else if (user.authProvider) await refreshOidc(access, applied);
-  else if (user.username) applied.headers.Authorization = `Basic ${btoa(`${user.username}:${user.password}`)}`;
-  if (user.impersonateUser) applied.headers['Impersonate-User'] = user.impersonateUser;
-  if (impersonateGroups?.length) applied.headers['Impersonate-Group'] = [...impersonateGroups];
-  return { headers: applied.headers, cert: applied.cert, key: applied.key, expires };
+  else if (user.username) headers.Authorization = `Basic ${btoa(`${user.username}:${user.password}`)}`;
+  return { headers, cert: applied.cert, key: applied.key, expires };
 }
 
 /** Obtains a credential once for all concurrent requests, and again when it expires or the server rejects it. */

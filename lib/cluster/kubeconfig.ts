@@ -3,22 +3,13 @@ import { isIPv6 } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { newClusters, newContexts, newUsers } from '@kubernetes/client-node/dist/config_types.js';
-import type { Cluster, User } from '@kubernetes/client-node/dist/config_types.js';
 import { loadAll, YAMLException } from 'js-yaml';
 import { KeelsonError, messageOf } from '../model/errors';
 import { fieldsAt, itemsAt, textAt, textsAt, type Fields } from '../model/json';
 import { didYouMean } from '../model/suggest';
+import { decodeText } from '../model/text';
+import type { Access } from './access';
 import type { ConnectOptions } from './options';
-
-/** One context of a kubeconfig, with every path made absolute. */
-export interface Access {
-  readonly context: string;
-  readonly namespace: string | undefined;
-  readonly cluster: Cluster;
-  readonly user: User;
-  readonly tokenFile?: string;
-  readonly impersonateGroups?: readonly string[];
-}
 
 interface Source {
   readonly file: string;
@@ -29,7 +20,7 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 function read(file: string): Source {
   try {
-    return { file, config: loadAll(fs.readFileSync(file, 'utf8'), { json: true })[0] };
+    return { file, config: loadAll(decodeText(fs.readFileSync(file), file), { json: true })[0] };
   } catch (error) {
     // The parser's own message quotes the text around the fault, which may be a token.
     const cause =
@@ -73,10 +64,12 @@ function userOf(
   const { entry, locate } = lookUp(sources, 'users', name);
   const user = parse(newUsers, entry);
   const command = textAt(entry, 'user', 'exec', 'command');
-  const exec = command && {
-    ...fieldsAt(entry, 'user', 'exec'),
-    command: /[\\/]/.test(command) ? locate(command) : command,
-  };
+  const exec = command
+    ? {
+        ...fieldsAt(entry, 'user', 'exec'),
+        command: /[\\/]/.test(command) ? locate(command) : command,
+      }
+    : undefined;
   return {
     user: { ...user, exec, certFile: locate(user.certFile), keyFile: locate(user.keyFile) },
     tokenFile: locate(textAt(entry, 'user', 'tokenFile')),

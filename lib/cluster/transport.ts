@@ -2,10 +2,10 @@ import http from 'node:http';
 import https from 'node:https';
 import tls from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { getProxyForUrl } from 'proxy-from-env';
 import { KeelsonError } from '../model/errors';
+import type { Access } from './access';
 import { pem, type Credential } from './credentials';
-import type { Access } from './kubeconfig';
+import { isLoopback, proxyFor } from './proxy';
 
 export interface Exchange {
   readonly method: string;
@@ -19,18 +19,37 @@ export interface Exchange {
 }
 
 const CONNECT_TIMEOUT_MS = 15_000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-async function createAgent(server: URL, proxy: string): Promise<http.Agent> {
+const timeout = () => Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' });
+
+async function createAgent(server: URL, proxy: URL | undefined): Promise<http.Agent> {
   const options = { keepAlive: true, timeout: CONNECT_TIMEOUT_MS };
-  if (proxy.startsWith('socks')) return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy, options);
+  if (proxy?.protocol.startsWith('socks')) {
+    const { SocksProxyAgent } = await import('socks-proxy-agent');
+    // As in kubectl, the proxy resolves the server's name: often only it can.
+    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
+  }
   if (proxy) return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options);
   return server.protocol === 'http:' ? new http.Agent(options) : new https.Agent(options);
+}
+
+/** A proxy's refusal must not pass for the server's, nor its silence hold a request for ever. */
+function guardTunnel(request: http.ClientRequest, proxy: URL, reject: (error: Error) => void): void {
+  const fail = (error: Error) => {
+    reject(error);
+    request.destroy();
+  };
+  const timer = setTimeout(() => fail(timeout()), CONNECT_TIMEOUT_MS).unref();
+  request.once('socket', () => clearTimeout(timer));
+  request.once('proxyConnect', ({ statusCode, statusText }: { statusCode: number; statusText: string }) => {
+    if (statusCode !== 200) reject(new Error(`the proxy ${proxy.host} answered ${statusCode} ${statusText}`));
+  });
 }
 
 /** Sends single requests to one API server, over connections that it keeps open. */
 export class Transport {
   private readonly server: URL;
+  private readonly proxy: URL | undefined;
   private readonly target: https.RequestOptions;
   private readonly agent: Promise<http.Agent>;
   private readonly authority: string | undefined;
@@ -42,12 +61,16 @@ export class Transport {
     const address = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
     if (!URL.canParse(address)) throw new KeelsonError('Kubeconfig', `The server of "${cluster.name}" is not a URL.`);
     this.server = new URL(address);
-    this.local = LOOPBACK.test(this.server.hostname);
+    this.local = isLoopback(this.server);
     this.authority = pem(cluster.caData, cluster.caFile);
     const { protocol, hostname, port } = urlToHttpOptions(this.server);
     this.target = { protocol, hostname, port, rejectUnauthorized: !cluster.skipTLSVerify };
     if (cluster.tlsServerName) this.target.servername = cluster.tlsServerName;
-    this.agent = createAgent(this.server, cluster.proxyUrl ?? (this.local ? '' : getProxyForUrl(address)));
+    // Left to itself, a tunnel to an IP address checks the certificate against "localhost".
+    const expected = cluster.tlsServerName || String(hostname);
+    this.target.checkServerIdentity = (_host, certificate) => tls.checkServerIdentity(expected, certificate);
+    this.proxy = proxyFor(this.server, cluster.proxyUrl);
+    this.agent = createAgent(this.server, this.proxy);
     this.agent.catch(() => undefined);
   }
 
@@ -66,9 +89,8 @@ export class Transport {
     };
     return new Promise((resolve, reject) => {
       const request = (this.server.protocol === 'http:' ? http : https).request(options, resolve);
-      request.setTimeout(patienceMs, () =>
-        request.destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' })),
-      );
+      request.setTimeout(patienceMs, () => request.destroy(timeout()));
+      if (this.proxy) guardTunnel(request, this.proxy, reject);
       request.on('error', reject).end(body);
     });
   }
