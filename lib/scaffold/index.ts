@@ -86,11 +86,12 @@ export async function initProject({
   const packageText = read('package.json');
   const existing = packageText === undefined ? undefined : parsePackage(packageText);
   const stack = labelFrom(path.basename(textAt(existing, 'name') ?? at('.')));
-  // Another tsconfig.json may not cover these files, and would let a type error through.
-  const files: Record<string, string | Buffer> = projectFiles(
-    stack,
-    exists('tsconfig.json') ? 'tsconfig.keelson.json' : 'tsconfig.json',
-  );
+  const files: Record<string, string | Buffer> = projectFiles({
+    name: stack,
+    // Another tsconfig.json may not cover these files, and would let a type error through.
+    tsconfig: exists('tsconfig.json') ? 'tsconfig.keelson.json' : 'tsconfig.json',
+    esm: esm || existing?.type === 'module',
+  });
   const dependencies = { ...fieldsAt(ownPackage().manifest, 'peerDependencies') };
   if (!dependsOn(existing ?? {}, 'keelson')) {
     const { name, content } = await packOwnPackage(signal);

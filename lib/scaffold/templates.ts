@@ -62,9 +62,18 @@ test('the manifests are as they were', () => {
 });
 `;
 
-const settings = (name: string, tsconfig: string) => `language: typescript
+export interface Template {
+  /** Of the chart and the stack. */
+  readonly name: string;
+  /** The name of the compiler's settings file. */
+  readonly tsconfig: string;
+  readonly esm: boolean;
+}
+
+// tsx's hook for CommonJS starts faster than the one that serves both.
+const settings = ({ name, tsconfig, esm }: Template) => `language: typescript
 # tsc stops the synth at a type error.
-app: tsc -p ${tsconfig} && node --import tsx main.ts
+app: tsc -p ${tsconfig} && node ${esm ? '--import tsx' : '--require tsx/cjs'} main.ts
 keelson:
   stack: ${JSON.stringify(name)}
   # Without these, the stack goes to the kubeconfig's current context and its namespace.
@@ -86,14 +95,14 @@ const TSCONFIG = `{
 }
 `;
 
-/** The files that make the project, for CommonJS and ES modules alike. `name` is that of the chart and the stack. */
-export function projectFiles(name: string, tsconfig: string): Record<string, string> {
+/** The files that make the project, by name. */
+export function projectFiles(template: Template): Record<string, string> {
   return {
-    'cdk8s.yaml': settings(name, tsconfig),
-    'main.ts': main(name),
+    'cdk8s.yaml': settings(template),
+    'main.ts': main(template.name),
     'chart.ts': CHART,
     'chart.test.ts': TEST,
     '__snapshots__/chart.test.ts.snap': SNAPSHOT,
-    [tsconfig]: TSCONFIG,
+    [template.tsconfig]: TSCONFIG,
   };
 }
