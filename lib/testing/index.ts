@@ -10,6 +10,7 @@ export type {
   UserOptions,
 } from '../sandbox';
 export { sharedSandbox, testNamespace } from './shared-sandbox';
-export { findContainer, findObject, type ObjectSource, type Selected } from './find';
+export { getContainer, getObject, type ObjectSource, type Selected } from './select';
 export { matchers, type KeelsonMatchers, type Subset } from './matchers';
 export { synthSnapshot } from './snapshot';
+export { synthBundle } from './bundle';

@@ -1,7 +1,7 @@
 import type { Container } from '../model/api';
 import { KeelsonError } from '../model/errors';
 import { isFields, own } from '../model/json';
-import { findContainer, findObject, type ObjectSource, type Selected } from './find';
+import { getContainer, getObject, type ObjectSource, type Selected } from './select';
 import { masked } from './snapshot';
 
 /** Some of a value's fields, at any depth. As in `toMatchObject`, a list has to have all its items. */
@@ -9,7 +9,7 @@ export type Subset<T> = T extends object ? { readonly [Key in keyof T]?: Subset<
 
 /** What `expect.extend(matchers)` adds. The received value is an `ObjectSource`. */
 export interface KeelsonMatchers<Result> {
-  /** There is one object that `selector` selects, as in `findObject`, and it has these fields. */
+  /** There is one object that `selector` selects, as in `getObject`, and it has these fields. */
   toHaveObject<Selector extends string>(selector: Selector, fields?: Subset<Selected<Selector>>): Result;
   /** The workload that `selector` selects has a container or init container of this name, with these fields. */
   toHaveContainer(selector: string, name: string, fields?: Subset<Container>): Result;
@@ -63,16 +63,16 @@ function unlessAbsent(judge: () => Verdict): Verdict {
 export const matchers = {
   toHaveObject(this: Context, source: ObjectSource, selector: string, fields: object = {}): Verdict {
     return unlessAbsent(() => {
-      const object = findObject(source, selector);
+      const object = getObject(source, selector);
       return compare(this, `object ${selector}`, fields, object, masked(object));
     });
   },
 
   toHaveContainer(this: Context, source: ObjectSource, selector: string, name: string, fields: object = {}): Verdict {
     // A mistyped workload must not let `not.toHaveContainer` pass.
-    const workload = findObject(source, selector);
+    const workload = getObject(source, selector);
     return unlessAbsent(() => {
-      return compare(this, `container "${name}" of ${selector}`, fields, findContainer([workload], selector, name));
+      return compare(this, `container "${name}" of ${selector}`, fields, getContainer([workload], selector, name));
     });
   },
 };

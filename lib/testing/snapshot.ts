@@ -1,25 +1,12 @@
-import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { KeelsonError } from '../model/errors';
-import { isFields, itemsAt, valueAt, withValueAt } from '../model/json';
+import { isFields, valueAt, withValueAt } from '../model/json';
 import { identityOf, refOf, type KubeObject } from '../model/object';
 import { isSecret } from '../model/secrets';
+import { synthObjects } from './bundle';
 
 // The same for every value: a digest would give a weak password away, and a generated one would break the snapshot.
 const MASK = '(hidden)';
 const LAST_APPLIED = ['metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration'];
-
-function unpacked(object: KubeObject): KubeObject[] {
-  return object.kind === 'List' ? (itemsAt(object, 'items') as KubeObject[]).flatMap(unpacked) : [object];
-}
-
-/** Every object beneath a construct. It skips cdk8s's dependency sort, whose time can be exponential. */
-export function synthObjects(scope: IConstruct): KubeObject[] {
-  const constructs = scope.node.findAll();
-  const problems = constructs.flatMap(({ node }) => node.validate().map((problem) => `${node.path}: ${problem}`));
-  if (problems.length > 0) throw new KeelsonError('SynthFailed', problems.join('\n'));
-  return constructs.filter((construct) => ApiObject.isApiObject(construct)).flatMap((o) => unpacked(o.toJson()));
-}
 
 export function masked(object: KubeObject): KubeObject {
   if (!isSecret(object)) return object;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { ApiObject, Testing } from 'cdk8s';
-import { findContainer, findObject, matchers, synthSnapshot } from 'keelson/testing';
+import { getContainer, getObject, matchers, synthSnapshot } from 'keelson/testing';
 
 expect.extend(matchers);
 
@@ -30,8 +30,8 @@ function failureOf(assertion) {
 test.each(['Deployment', 'Deployment/web', 'deploy/web in shop', 'deployments.apps in shop'])(
   'finds %s',
   (selector) => {
-    expect(findObject(chart, selector).spec.replicas).toBe(2);
-    expect(findContainer(synthSnapshot(chart), selector, 'migrate').image).toBe('m:1');
+    expect(getObject(chart, selector).spec.replicas).toBe(2);
+    expect(getContainer(synthSnapshot(chart), selector, 'migrate').image).toBe('m:1');
   },
 );
 

@@ -1,6 +1,6 @@
 import { ApiObject, Chart, Testing } from 'cdk8s';
 import fc from 'fast-check';
-import { synthSnapshot } from 'keelson/testing';
+import { synthBundle, synthSnapshot } from 'keelson/testing';
 
 const add = (scope, kind, name, fields = {}) =>
   new ApiObject(scope, `${kind}-${name}`, { apiVersion: 'v1', kind, metadata: { name }, ...fields });
@@ -44,7 +44,7 @@ test('the keys of Secrets show and their values do not, in a List too', () => {
 test('a failed validation names its construct', () => {
   const chart = Testing.chart();
   add(chart, 'ConfigMap', 'a').node.addValidation({ validate: () => ['too small'] });
-  expect(() => synthSnapshot(chart)).toThrow('test/ConfigMap-a: too small');
+  expect(() => synthSnapshot(chart)).toThrow('[test/ConfigMap-a] too small');
 });
 
 test("dependencies on which cdk8s's own sort never ends are no obstacle", () => {
@@ -53,4 +53,22 @@ test("dependencies on which cdk8s's own sort never ends are no obstacle", () => 
   for (let i = 0; i < 200; i += 1) objects.push(add(chart, 'ConfigMap', `c${i}`));
   for (let i = 2; i < 200; i += 1) objects[i].addDependency(objects[i - 1], objects[i - 2]);
   expect(synthSnapshot(chart)).toHaveLength(200);
+});
+
+test('a chart that overrides toJson has the last word', () => {
+  const chart = Testing.chart();
+  add(chart, 'ConfigMap', 'a');
+  chart.toJson = () => Chart.prototype.toJson.call(chart).map((object) => ({ ...object, immutable: true }));
+  expect(synthSnapshot(chart)).toMatchObject([{ immutable: true }]);
+});
+
+test('a bundle keeps the values of Secrets, construct paths and dependencies', () => {
+  const chart = Testing.chart();
+  const secret = add(chart, 'Secret', 'a', { stringData: { password: 'hunter2' } });
+  add(chart, 'ConfigMap', 'b').addDependency(secret);
+  const { manifests, dependencies } = synthBundle(chart);
+  expect(manifests[0].object.stringData).toEqual({ password: 'hunter2' });
+  expect(manifests.map(({ place }) => place())).toEqual(['test/Secret-a', 'test/ConfigMap-b']);
+  expect(dependencies).toEqual([{ dependents: [1], on: [0] }]);
+  expect(synthSnapshot(secret)).toMatchObject([{ kind: 'Secret' }]);
 });

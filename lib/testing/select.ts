@@ -7,7 +7,7 @@ import { describeRef, groupOf, refOf, type KubeObject } from '../model/object';
 import { matchesKind, parseSelection } from '../model/spelling';
 import { didYouMean } from '../model/suggest';
 import { containersOf, podTemplateOf } from '../model/workloads';
-import { synthObjects } from './snapshot';
+import { synthObjects } from './bundle';
 
 /** An app, a chart or any construct; or objects, as from `synthSnapshot` or a cluster. */
 export type ObjectSource = IConstruct | readonly KubeObject[];
@@ -32,7 +32,7 @@ const describeAll = (objects: readonly KubeObject[]) => listed(objects.map((obje
  * The one object that `KIND`, `KIND/NAME` or `KIND/NAME in NAMESPACE` selects, with the kind in any spelling that
  * kubectl takes. If there is none, or there are several, the error lists what is there.
  */
-export function findObject<Selector extends string>(source: ObjectSource, selector: Selector): Selected<Selector> {
+export function getObject<Selector extends string>(source: ObjectSource, selector: Selector): Selected<Selector> {
   const [selection = '', namespace] = selector.split(' in ');
   const { kind, name } = parseSelection(selection);
   const objects = 'node' in source ? synthObjects(source) : source;
@@ -52,8 +52,8 @@ export function findObject<Selector extends string>(source: ObjectSource, select
 }
 
 /** A container or init container of the workload that `selector` selects. If there is none, the error lists them. */
-export function findContainer(source: ObjectSource, selector: string, name: string): Container {
-  const workload: KubeObject = findObject(source, selector);
+export function getContainer(source: ObjectSource, selector: string, name: string): Container {
+  const workload: KubeObject = getObject(source, selector);
   // Custom workloads, such as Argo's Rollout, keep their template where a Deployment does.
   const template = podTemplateOf(workload) ?? valueAt(workload, 'spec', 'template');
   const containers = containersOf(valueAt(template, 'spec'));
