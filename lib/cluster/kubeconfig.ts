@@ -20,7 +20,7 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 function read(file: string): Source {
   try {
-    return { file, config: loadAll(decodeText(fs.readFileSync(file), file), { json: true })[0] };
+    return { file, config: loadAll(decodeText(fs.readFileSync(file), file), null, { json: true })[0] };
   } catch (error) {
     // The parser's own message quotes the text around the fault, which may be a token.
     const cause =
