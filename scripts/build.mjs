@@ -32,7 +32,7 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  external: ['cdk8s', 'constructs'],
+  external: ['cdk8s', 'constructs', 'jiti'],
   metafile: true,
   logLevel: 'warning',
 });

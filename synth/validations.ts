@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CORE_SCHEMA, loadAll } from 'js-yaml-4';
+import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import type { Project, ValidationConfig } from '../lib/config';
 import { KeelsonError, messageOf } from '../lib/model/errors';
 import { CONSTRUCT_METADATA_FILE } from '../lib/model/graph-file';

@@ -1,4 +1,4 @@
-import { DEFAULT_SCHEMA, dump, Type, type DumpOptions } from 'js-yaml-4';
+import { DEFAULT_SCHEMA, dump, Type, type DumpOptions } from 'js-yaml';
 import { KeelsonError, messageOf } from '../lib/model/errors';
 import { readPlainScalar } from '../lib/model/yaml-scalars';
 import type { Rendered } from './render';

@@ -1,5 +1,6 @@
 import type { Plan, RunEvent } from '../engine';
 import { identityOf } from '../model/object';
+import { podTemplatePath } from '../model/workloads';
 import { remarkLines } from './render/plan';
 import { failureLines, PAST } from './render/result';
 import { elapsed, nameOf } from './render/words';
@@ -19,6 +20,7 @@ export class Progress {
   private totals: Extract<RunEvent, { type: 'started' }> | undefined;
   private readonly counts = { done: 0, ready: 0 };
   private readonly waiting = new Map<string, string>();
+  private readonly rolling = new Set<string>();
   private home = '';
   private timer: NodeJS.Timeout | undefined;
 
@@ -67,13 +69,14 @@ export class Progress {
       case 'done':
         this.counts.done += 1;
         this.waiting.delete(identityOf(event.ref));
+        if (podTemplatePath(event.ref)) this.rolling.add(identityOf(event.ref));
         return this.listsAll ? [`${PAST[event.action]} ${nameOf(event.ref, this.home)}`] : [];
       case 'waiting':
         this.waiting.set(identityOf(event.ref), `${nameOf(event.ref, this.home)}: ${event.message}`);
         return [];
       case 'ready': {
         this.counts.ready += 1;
-        const awaited = this.waiting.delete(identityOf(event.ref));
+        const awaited = this.waiting.delete(identityOf(event.ref)) || this.rolling.has(identityOf(event.ref));
         const line = `${event.caveat ?? 'ready'} ${nameOf(event.ref, this.home)}: ${event.message}`;
         const notable = this.totals?.writes !== 0 && (awaited || event.caveat !== undefined);
         return notable && this.listsAll ? [styled(event.caveat ? 'yellow' : 'green', line)] : [];

@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { KeelsonError, messageOf } from '../model/errors';
 import { isFields, valueAt } from '../model/json';
 import type { StatusReader } from '../status';
@@ -15,10 +13,8 @@ function readersIn(exported: unknown, depth: number): StatusReader[] {
 }
 
 async function load(file: string): Promise<unknown> {
-  if (!/\.c?ts$/.test(file)) return import(pathToFileURL(file).href);
-  const requireBeside = createRequire(file);
-  requireBeside('ts-node').register({ transpileOnly: true });
-  return requireBeside(file);
+  const { createJiti } = await import('jiti');
+  return createJiti(file, { fsCache: false, interopDefault: false }).import(file);
 }
 
 /** The status readers that the modules named in cdk8s.yaml export. */

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, load, Type } from 'js-yaml-4';
+import { CORE_SCHEMA, load, Type } from 'js-yaml';
 import { safeParse, type GenericSchema, type InferOutput } from 'valibot';
 import { KeelsonError } from '../model/errors';
 import { Problems } from '../model/problems';

@@ -1,4 +1,4 @@
-import { FAILSAFE_SCHEMA, load, Type, type LoadOptions, type State } from 'js-yaml-4';
+import { FAILSAFE_SCHEMA, load, Type, type LoadOptions, type State } from 'js-yaml';
 import { InexactNumber, readPlainScalar } from '../model/yaml-scalars';
 import { lineFinder, yamlFailure, type ValuePath } from '../model/yaml-source';
 import { MAX_DEPTH, OverLimit, TOO_DEEP, type Budget } from './limits';

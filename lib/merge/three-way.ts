@@ -81,6 +81,7 @@ function mergeList(desired: readonly unknown[], live: readonly unknown[], place:
   const key = (item: unknown) => keyOf(item, keys, place.shape.keyDefaults);
   const slots = desired.map((item) => ({ item, key: key(item), followers: [] as unknown[] }));
   const unpaired = groupBy(slots.toReversed(), (slot) => slot.key);
+  const repeated = new Set([...unpaired].flatMap(([shared, namesakes]) => (namesakes.length > 1 ? shared : [])));
   const takenNames = portNames(desired, place);
   const leading: unknown[] = [];
   let followers = leading;
@@ -90,7 +91,8 @@ function mergeList(desired: readonly unknown[], live: readonly unknown[], place:
     // Duplicates of a key pair up in order. A surplus one goes, or it would shadow what is declared.
     const slot = namesakes?.pop();
     if (slot) {
-      slot.item = mergeValue(slot.item, item, inner);
+      // A baseline cannot tell duplicates apart, so each of them is declared whole.
+      if (!repeated.has(slot.key)) slot.item = mergeValue(slot.item, item, inner);
       followers = slot.followers;
     } else if (!namesakes && !isDropped(inner) && !takenNames.has(valueAt(item, 'name'))) {
       followers.push(item);

@@ -1,6 +1,6 @@
 // Version 4 of js-yaml reads YAML as leniently as kubectl does. Version 5 refuses, for one, a closing bracket that
 // stands under its key.
-import { load, type LoadOptions, type YAMLException } from 'js-yaml-4';
+import { load, type LoadOptions, type YAMLException } from 'js-yaml';
 import { messageOf } from './errors';
 import { isFields, own } from './json';
 import { lineAt } from './text';

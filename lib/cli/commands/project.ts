@@ -5,6 +5,7 @@ import { clusterDefinitions, type JsonLine } from '../../engine';
 import { loadManifests } from '../../manifests';
 import { KeelsonError } from '../../model/errors';
 import type { KubeObject } from '../../model/object';
+import { initProject } from '../../scaffold';
 import type { Invocation } from '../invocation';
 import { print, printJson, styled, tell } from '../terminal';
 
@@ -12,6 +13,30 @@ function report({ flags }: Invocation, files: readonly string[]): number {
   const relative = files.map((file) => path.relative('.', file));
   if (flags.json) printJson({ type: 'files', files: relative } satisfies JsonLine);
   else print(relative);
+  return 0;
+}
+
+export async function init(invocation: Invocation, directory = '.'): Promise<number> {
+  const { flags, signal } = invocation;
+  await initProject({
+    directory,
+    esm: flags.esm,
+    signal,
+    onWritten: ({ created, extended }) => {
+      report(
+        invocation,
+        [...created, ...extended].map((file) => path.join(directory, file)),
+      );
+      tell(['Installing its packages.']);
+    },
+  });
+  const steps = [
+    ...(directory === '.' ? [] : [`cd ${directory}`]),
+    'npm test',
+    'npx keelson sandbox   (in another terminal)',
+    'npx keelson deploy',
+  ];
+  tell(['Next:', ...steps.map((step) => `  ${step}`)]);
   return 0;
 }
 

@@ -14,7 +14,12 @@ const MARGIN_MS = 3000;
 const POLL_MS = 300;
 
 export function whoRuns(): string {
-  return `${process.env.USER ?? process.env.USERNAME ?? 'unknown'}@${os.hostname()}`;
+  try {
+    return `${os.userInfo().username}@${os.hostname()}`;
+  } catch {
+    // A container may run as a user that has no name.
+    return os.hostname();
+  }
 }
 
 type Lockable = Pick<Stack, 'cluster' | 'name' | 'namespace'>;
