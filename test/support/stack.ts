@@ -5,8 +5,8 @@ import { testNamespace } from '../../lib/testing';
 import { eventually } from './eventually';
 
 /** A stack in a fresh namespace, and the cluster as another writer sees it. Deploys do not wait unless asked to. */
-export async function testStack(defaults = {}) {
-  const space = await testNamespace();
+export async function testStack(defaults = {}, given?) {
+  const space = given ?? (await testNamespace());
   const { cluster, namespace, kubeconfig } = space;
   const events = [];
   const writes = [];
