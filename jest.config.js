@@ -10,7 +10,8 @@ const shared = {
     '\\.[cm]?ts$': '<rootDir>/test/support/transform.cjs',
     [`/(${esmOnly.join('|')})/.*\\.js$`]: '<rootDir>/test/support/transform.cjs',
   },
-  transformIgnorePatterns: [],
+  // Jest writes its transform cache with this one, so it cannot be transformed on its way in. It has a CommonJS build.
+  transformIgnorePatterns: ['/node_modules/signal-exit/'],
   moduleNameMapper: { '^keelson$': '<rootDir>/lib/index.ts', '^keelson/testing$': '<rootDir>/lib/testing/index.ts' },
   modulePathIgnorePatterns: ['<rootDir>/build/'],
 };
