@@ -38,7 +38,7 @@ function remainder(live: unknown, place: Place): unknown {
   const { previous, shared, shape, holder } = place;
   if (previous === undefined) return live;
   if (Array.isArray(live) && shape.keys) {
-    const items = live.filter((item) => !isDropped(atItem(place, item)));
+    const items = live.flatMap((item) => remainderOfItem(item, atItem(place, item)));
     return items.length > 0 ? items : undefined;
   }
   if (!isFields(live)) return shared.length > 0 ? live : undefined;
@@ -52,8 +52,11 @@ function remainder(live: unknown, place: Place): unknown {
   return Object.keys(kept).length === 0 || lacksRequiredSide(holder, kept) ? undefined : kept;
 }
 
-function isDropped({ previous, shared }: Place): boolean {
-  return previous !== undefined && shared.length === 0;
+/** An item that is not declared now goes whole, unless another baseline declares it too: then only our fields go. */
+function remainderOfItem(item: unknown, place: Place): unknown[] {
+  if (place.previous === undefined) return [item];
+  if (place.shared.length === 0) return [];
+  return [isFields(item) ? mergeStruct({}, item, place) : item];
 }
 
 export function mergeStruct(desired: Fields, live: Fields, place: Place, placeOf = atField): Fields {
@@ -94,8 +97,8 @@ function mergeList(desired: readonly unknown[], live: readonly unknown[], place:
       // A baseline cannot tell duplicates apart, so each of them is declared whole.
       if (!repeated.has(slot.key)) slot.item = mergeValue(slot.item, item, inner);
       followers = slot.followers;
-    } else if (!namesakes && !isDropped(inner) && !takenNames.has(valueAt(item, 'name'))) {
-      followers.push(item);
+    } else if (!namesakes && !takenNames.has(valueAt(item, 'name'))) {
+      followers.push(...remainderOfItem(item, inner));
     }
   }
   return [...leading, ...slots.flatMap((slot) => [slot.item, ...slot.followers])];
