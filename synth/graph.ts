@@ -11,7 +11,7 @@ import { isChart, type Tree } from './tree';
 type Positions = readonly number[];
 
 /** The objects that the loader will find in a document. */
-function objectsIn(json: unknown): KubeObject[] {
+export function objectsIn(json: unknown): KubeObject[] {
   if (isList(json)) return itemsOf(json).flatMap(objectsIn);
   return textAt(json, 'apiVersion') && valueAt(json, 'metadata') ? [json as KubeObject] : [];
 }

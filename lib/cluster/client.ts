@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
@@ -35,7 +36,7 @@ export interface Request extends CallOptions {
   readonly body?: unknown;
 }
 
-const PLAIN_TEXT = /^\/readyz$|\/pods\/[^/]+\/log$/;
+const PLAIN_TEXT = /^\/(readyz|metrics)$|\/pods\/[^/]+\/log$/;
 const CONCURRENCY = 32;
 const ATTEMPTS = 7;
 const THROTTLED_ATTEMPTS = 30;
@@ -47,6 +48,8 @@ export function backoffMs(attempt: number): number {
 }
 
 export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  // Thousands of objects may wait on one signal, which is no leak.
+  if (signal) setMaxListeners(0, signal);
   await sleep(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
@@ -90,7 +93,7 @@ export class Client {
     this.credentials = new Credentials(access);
   }
 
-  /** The reply's body: JSON, or the text of a log or a health check. */
+  /** The reply's body: JSON, or the text of a log, of metrics or of a health check. */
   request<T = unknown>(request: Request): Promise<T> {
     return this.withRetries(
       request,
@@ -165,6 +168,7 @@ export class Client {
     const credential = await this.credentials.current();
     this.closed.signal.throwIfAborted();
     signal?.throwIfAborted();
+    if (signal) setMaxListeners(0, signal);
     request.permit?.();
     const parameters = Object.entries(query).flatMap(([name, value]) =>
       value === undefined ? [] : `${name}=${encodeURIComponent(value)}`,

@@ -1,17 +1,10 @@
 import * as cdk8s from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import { graphOf } from '../../synth/graph';
-import { renderChart, renderObjects, type Rendered } from '../../synth/render';
+import { graphOf, objectsIn } from '../../synth/graph';
+import { renderChart, renderObjects } from '../../synth/render';
 import { isChart, Tree } from '../../synth/tree';
 import type { Bundle } from '../model/bundle';
-import { isList, itemsOf } from '../model/lists';
 import type { KubeObject } from '../model/object';
-
-function unpacked({ json, source }: Rendered): Rendered[] {
-  return isList(json)
-    ? itemsOf(json).flatMap((item) => unpacked({ json: item as KubeObject, source }))
-    : [{ json, source }];
-}
 
 /** What an app, a chart or any construct declares, for `deploy` and `diff`. Nothing is written. */
 export function synthBundle(scope: IConstruct): Bundle {
@@ -19,7 +12,7 @@ export function synthBundle(scope: IConstruct): Bundle {
   const documents = [
     ...(isChart(scope) ? [] : renderObjects(tree.objectsOf(scope))),
     ...tree.constructs.filter(isChart).flatMap((chart) => renderChart(chart, tree.objectsOf(chart), cdk8s)),
-  ].flatMap(unpacked);
+  ].flatMap(({ json, source }) => objectsIn(json).map((object) => ({ json: object, source })));
   return {
     manifests: documents.map(({ json, source }) => ({ object: json, place: () => source.node.path })),
     dependencies: graphOf(tree, documents).dependencies,

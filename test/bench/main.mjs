@@ -1,0 +1,37 @@
+// Usage: npm run bench -- [SUITE ...] [--runs 3] [--tools keelson,kubectl]
+import os from 'node:os';
+import { parseArgs } from 'node:util';
+import { largeDefinitions, mixed } from './apps.mjs';
+import { timeDeploys } from './deploys.mjs';
+import { timeScaffold, timeSynths } from './synths.mjs';
+
+const deploys =
+  (title, app, roundTripMs = 0) =>
+  (options) =>
+    timeDeploys(title, { app, roundTripMs }, options);
+
+const SUITES = {
+  small: deploys('25 objects', mixed(25)),
+  medium: deploys('1,000 objects', mixed(1000)),
+  large: deploys('10,000 objects', mixed(10_000)),
+  'small-30ms': deploys('25 objects at a 30 ms round trip', mixed(25), 30),
+  'medium-30ms': deploys('1,000 objects at a 30 ms round trip', mixed(1000), 30),
+  crds: deploys('8 large CRDs', largeDefinitions),
+  pods: deploys('250 objects, whose 100 Pods start', mixed(250, 2)),
+  synth: timeSynths,
+  scaffold: timeScaffold,
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '3' }, tools: { type: 'string' } },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown) throw new Error(`There is no suite "${unknown}", only ${Object.keys(SUITES).join(', ')}.`);
+
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}. Each figure is a median.`,
+);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SUITES)) {
+  await SUITES[name]({ runs: Number(values.runs), tools: values.tools?.split(',') });
+}

@@ -1,0 +1,33 @@
+// Each tool's command for each piece of work. The peers run in their fastest configuration, Keelson in its default.
+import path from 'node:path';
+import { ROOT } from './measure.mjs';
+
+const script = (file, ...args) => [process.execPath, path.join(ROOT, file), ...args];
+
+export const TOOLS = {
+  keelson: ({ manifests }) => ({
+    deploy: script('build/cli.js', 'deploy', '-f', manifests, '--stack', 'bench', '--yes'),
+    diff: script('build/cli.js', 'diff', '-f', manifests, '--stack', 'bench'),
+    destroy: script('build/cli.js', 'destroy', '--stack', 'bench', '--yes', '--allow-delete', 'crd'),
+  }),
+  library: ({ manifests }) =>
+    Object.fromEntries(
+      ['deploy', 'diff', 'destroy'].map((call) => [call, script('test/bench/library-call.mjs', call, manifests)]),
+    ),
+  kubectl: ({ manifests, binaries }) => {
+    const kubectl = (...args) => [path.join(binaries, 'kubectl'), ...args, '-f', manifests];
+    return {
+      deploy: kubectl('apply', '--server-side'),
+      diff: kubectl('diff', '--server-side', '--concurrency=32'),
+      destroy: kubectl('delete', '--wait=false'),
+    };
+  },
+  helm: ({ chart, binaries }) => {
+    const helm = (...args) => [path.join(binaries, 'helm'), ...args, '--qps=1000', '--burst-limit=2000'];
+    return { deploy: helm('upgrade', '--install', 'bench', chart), destroy: helm('uninstall', 'bench') };
+  },
+  'helm --wait': (context) => ({ install: [...TOOLS.helm(context).deploy, '--wait'] }),
+  floor: ({ chart }) => ({ install: script('test/bench/floor.mjs', path.join(chart, '..', 'objects.json')) }),
+};
+
+export const PEERS = ['kubectl', 'helm'];
