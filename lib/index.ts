@@ -17,3 +17,4 @@ export * from './engine';
 export type { FieldChange } from './merge';
 export { bundleOf, type Bundle, type Dependency, type Manifest } from './model/bundle';
 export type { KubeObject, Metadata, ObjectRef, OwnerReference } from './model/object';
+export * from './api';

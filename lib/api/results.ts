@@ -1,0 +1,50 @@
+import type { Failure } from '../engine/events';
+import { describeRemark, type Remark } from '../engine/plan/plan';
+import { KeelsonError, type ErrorCode } from '../model/errors';
+import type { KubeObject, ObjectRef } from '../model/object';
+
+export interface Applied<O = KubeObject> {
+  readonly action: 'create' | 'update' | 'none';
+  /** As the server has it now. */
+  readonly object: O;
+}
+
+export interface Done {
+  /** `none`: it was already as declared, or already absent. */
+  readonly action: 'create' | 'update' | 'replace' | 'delete' | 'none';
+  readonly ref: ObjectRef;
+}
+
+/** What became of several objects. Each is in one of `done`, `kept` and `notDone`. */
+export interface BatchResult {
+  readonly done: readonly Done[];
+  /** Not deleted, because of a guard. */
+  readonly kept: readonly Remark[];
+  /** Those that failed, and those that were not tried. */
+  readonly notDone: readonly ObjectRef[];
+  readonly failures: readonly Failure[];
+}
+
+/** Work on several objects began and did not finish. `result` says what was done and what was not. */
+export class BatchError extends KeelsonError {
+  override readonly name = 'BatchError';
+
+  constructor(
+    code: ErrorCode,
+    readonly result: BatchResult,
+    cause?: unknown,
+  ) {
+    const { done, notDone, failures } = result;
+    const counts = `Objects done: ${done.length}. Not done: ${notDone.length}.`;
+    super(code, [counts, ...failures.map(describeRemark)].join('\n  '), { cause });
+  }
+}
+
+/** An object failed, or the time ran out. `failure` leads from it to the Pod that explains it. */
+export class WaitError extends KeelsonError {
+  override readonly name = 'WaitError';
+
+  constructor(readonly failure: Failure) {
+    super(failure.reason === 'timeout' ? 'Timeout' : 'NotReady', describeRemark(failure));
+  }
+}

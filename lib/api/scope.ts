@@ -1,0 +1,79 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Cluster } from '../cluster';
+import { locate, readLive, type LiveObjects, type Located } from '../engine/live/read';
+import { Explainer } from '../engine/wait/explain';
+import { Snapshot } from '../engine/wait/snapshot';
+import { Tracker } from '../engine/wait/tracker';
+import { KeelsonError } from '../model/errors';
+import type { KubeObject, ObjectRef } from '../model/object';
+import { conceal } from '../model/secrets';
+import type { ClientOptions } from './options';
+import type { Session } from './session';
+
+/** What calls that run together share: reads are gathered into lists, and waits use the same watches. */
+export class Scope {
+  readonly cluster: Cluster;
+  readonly options: ClientOptions;
+  readonly tracker: Tracker;
+  readonly snapshot: Snapshot;
+  readonly explainer: Explainer;
+  /** Secrets whose values explanations must not show. */
+  readonly secrets: KubeObject[] = [];
+  private readonly gathering = new Map<string, { readonly wanted: Located[]; readonly found: Promise<LiveObjects> }>();
+  private readonly aborted: Promise<never>;
+  private onAbort = (): void => undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly signal: AbortSignal | undefined,
+  ) {
+    ({ cluster: this.cluster, options: this.options } = session);
+    this.tracker = new Tracker(this.cluster);
+    this.snapshot = new Snapshot(this.cluster, this.options.readers, signal);
+    this.explainer = new Explainer(this.cluster, this.options.readers, (text) => conceal(text, this.secrets));
+    this.aborted = new Promise((_resolve, reject) => {
+      this.onAbort = () => {
+        this.tracker.stop(signal?.reason);
+        reject(signal?.reason);
+      };
+    });
+    this.aborted.catch(() => undefined);
+    signal?.addEventListener('abort', this.onAbort);
+  }
+
+  /** For what other calls may be waiting for too, such as discovery, and so cannot be cancelled. */
+  unlessAborted<T>(shared: Promise<T>): Promise<T> {
+    return Promise.race([shared, this.aborted]);
+  }
+
+  async locate(ref: ObjectRef, namespace: string | undefined, patienceMs?: number): Promise<Located> {
+    const resource = await this.unlessAborted(this.session.resourceOf(ref, this.signal, patienceMs));
+    return locate(resource, ref.name, ref.namespace ?? namespace ?? this.cluster.namespace);
+  }
+
+  /** The object as it is at some time after this call. */
+  async read(subject: Located): Promise<KubeObject | undefined> {
+    // An identity has no version, so each version is read apart.
+    const { apiVersion } = subject.resource;
+    const batch = this.gathering.get(apiVersion) ?? this.gather(apiVersion);
+    batch.wanted.push(subject);
+    const found = (await batch.found).get(subject.id);
+    if (KeelsonError.is(found)) throw found;
+    return found;
+  }
+
+  end(): void {
+    this.signal?.removeEventListener('abort', this.onAbort);
+    this.tracker.stop(new KeelsonError('Interrupted', 'The client was closed.'));
+  }
+
+  private gather(apiVersion: string) {
+    const wanted: Located[] = [];
+    const found = nextTurn().then(() => {
+      this.gathering.delete(apiVersion);
+      return readLive(this.cluster, wanted, undefined, this.signal);
+    });
+    this.gathering.set(apiVersion, { wanted, found });
+    return { wanted, found };
+  }
+}

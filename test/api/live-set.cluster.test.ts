@@ -1,0 +1,173 @@
+import { Naming } from 'keelson';
+import { eventually } from '../support/eventually';
+import { actionsOf, configMap, deployment, failureOf, HOLD, namesOf, release, useClient } from './support';
+
+const world = useClient();
+const read = (naming, options = {}) =>
+  world.client.liveSet('ConfigMap', { name: 'set', naming, template: ({ name }) => ({ data: { name } }), ...options });
+const ensure = async (naming, options) => actionsOf(await (await read(naming, options)).ensure()).sort();
+const counts = (set) => [set.existing, set.toCreate, set.toUpdate, set.toDelete].map(({ count }) => count);
+const terminate = async (name) => {
+  await world.other.patch(configMap(name), { merge: { metadata: HOLD } });
+  await world.other.delete(configMap(name), { wait: false });
+};
+
+test('views count, filter, iterate, and act on one or all', async () => {
+  const set = await read(Naming.indexed('m', 12));
+  expect(counts(set)).toEqual([0, 12, 0, 0]);
+  expect(world.writes()).toEqual([]);
+  expect(actionsOf(await set.toCreate.one())).toEqual(['create m-0']);
+  await set.toCreate.filter(({ index }) => index > 9).all();
+  expect(namesOf(set.existing)).toEqual(['m-0', 'm-10', 'm-11']);
+  await set.ensure();
+  expect(counts(set)).toEqual([12, 0, 0, 0]);
+  expect((await set.toCreate.one()).done).toEqual([]);
+
+  await world.other.patch(configMap('m-1'), { merge: { data: { name: 'drift', theirs: 'x' } } });
+  const smaller = await read(Naming.indexed('m', 8));
+  expect(namesOf(smaller.toUpdate)).toEqual(['m-1']);
+  expect(namesOf(smaller.toDelete)).toEqual(['m-11', 'm-10', 'm-9', 'm-8']);
+  expect(actionsOf(await smaller.toDelete.one())).toEqual(['delete m-11']);
+  await smaller.ensure();
+  expect((await world.other.get(configMap('m-1'))).data).toEqual({ name: 'm-1', theirs: 'x' });
+  expect(counts(await read(Naming.indexed('m', 8)))).toEqual([8, 0, 0, 0]);
+});
+
+test.each([
+  ['indexed', Naming.indexed('m', 2)],
+  ['fixed', Naming.fixed('', ['a', 'b'])],
+  ['forEach', Naming.forEach('m-', ['Not a name', { name: 'a', namespace: 'b' }])],
+  ['generated', Naming.generated('m', 2)],
+])('%s: a second pass finds nothing to do, though the server normalises', async (_name, naming) => {
+  const template = ({ name }) => ({ spec: deployment(name, { resources: { limits: { cpu: '1000m' } } }).spec });
+  const readDeployments = () => world.client.liveSet('Deployment', { name: 'set', naming, template });
+  await (await readDeployments()).ensure();
+  expect(counts(await readDeployments())).toEqual([2, 0, 0, 0]);
+});
+
+test('taking an item out touches no other member, and duplicate names are an error', async () => {
+  await ensure(Naming.forEach('m', ['a', 'b', 'c']));
+  expect(await ensure(Naming.forEach('m', ['b', 'c']))).toEqual(['delete m-a']);
+  await expect(read(Naming.fixed('m', ['a', 'a']))).rejects.toThrow('both named "m-a"');
+  await expect(read(Naming.indexed('m', 1), { template: () => ({ metadata: { name: 'x' } }) })).rejects.toThrow(
+    'The set decides',
+  );
+});
+
+test("never touches a stranger: a copy of a member, another set's, or one with a member's name", async () => {
+  const { other } = world;
+  await ensure(Naming.indexed('m', 1));
+  const { labels, annotations } = (await other.get(configMap('m-0'))).metadata;
+  await other.apply(configMap('m-1'));
+  const stranger = await other.patch(configMap('m-1'), { merge: { metadata: { labels, annotations } } });
+  expect(await ensure(Naming.indexed('n', 0), { name: 'another' })).toEqual([]);
+
+  const error = await failureOf(ensure(Naming.indexed('m', 3)));
+  expect(error.message).toContain('it is not a member of the set set');
+  expect([actionsOf(error.result), namesOf(error.result.notDone)]).toEqual([['create m-2'], ['m-1']]);
+  expect(await ensure(Naming.indexed('m', 0))).toEqual(['delete m-0', 'delete m-2']);
+  expect(await other.get(stranger)).toEqual(stranger);
+});
+
+test("the same program's apply on a member drops nothing of the set's", async () => {
+  await ensure(Naming.indexed('m', 1));
+  expect((await world.client.apply(configMap('m-0', { more: '1' }))).object.data).toEqual({ name: 'm-0', more: '1' });
+  expect(counts(await read(Naming.indexed('m', 1)))).toEqual([1, 0, 0, 0]);
+});
+
+test('deleting one waits for a member that is terminating, and deletes no other', async () => {
+  await ensure(Naming.indexed('m', 3));
+  await terminate('m-1');
+  const set = await read(Naming.indexed('m', 0));
+  const deleting = set.toDelete.one();
+  await eventually(() => expect(world.proxy.requests.some(({ isWatch }) => isWatch)).toBe(true));
+  await release(world.other, configMap('m-1'));
+  expect(actionsOf(await deleting)).toEqual(['delete m-1']);
+  expect(world.writes().filter(({ method }) => method === 'DELETE')).toEqual([]);
+  expect(namesOf(set.existing)).toEqual(['m-0', 'm-2']);
+});
+
+test('a terminating member does not count: its name is waited for, or a generated one takes its place', async () => {
+  await ensure(Naming.indexed('m', 1));
+  await terminate('m-0');
+  const named = await read(Naming.indexed('m', 1));
+  const creating = named.ensure();
+  await release(world.other, configMap('m-0'));
+  expect(actionsOf(await creating)).toEqual(['create m-0']);
+
+  await ensure(Naming.generated('g', 2));
+  const [dying, healthy] = namesOf((await read(Naming.generated('g', 2))).existing);
+  await terminate(dying);
+  const generated = await read(Naming.generated('g', 2));
+  expect([generated.toCreate.count, namesOf(generated.toDelete)]).toEqual([1, [dying]]);
+  await generated.toCreate.all();
+  expect(namesOf(generated.existing.filter(({ terminating }) => !terminating))).toEqual([
+    expect.any(String),
+    expect.any(String),
+  ]);
+  expect(namesOf(generated.existing)).toContain(healthy);
+});
+
+test('two copies of an operator that race end with the right number', async () => {
+  const naming = Naming.generated('g', 2);
+  const racers = await Promise.all([read(naming), read(naming)]);
+  await Promise.all(racers.map((set) => set.ensure()));
+  const cleaners = await Promise.all([read(naming), read(naming)]);
+  expect(counts(cleaners[0])).toEqual([4, 0, 0, 2]);
+  await Promise.all(cleaners.map((set) => set.ensure()));
+  expect(counts(await read(naming))).toEqual([2, 0, 0, 0]);
+});
+
+test('recovers where members were created, changed, deleted or replaced since the set was read', async () => {
+  const { other } = world;
+  const changed = { template: () => ({ data: { new: '1' } }) };
+  await ensure(Naming.fixed('', ['changed', 'deleted', 'gone', 'replaced']));
+  const naming = Naming.fixed('', ['changed', 'deleted', 'created']);
+  const stale = await read(naming, changed);
+  await (await read(naming, changed)).toCreate.all();
+  await other.apply(configMap('changed', { theirs: '1' }));
+  for (const name of ['deleted', 'gone', 'replaced']) await other.delete(configMap(name));
+  await other.apply(configMap('replaced'));
+  expect(actionsOf(await stale.ensure()).sort()).toEqual([
+    'create deleted',
+    'none created',
+    'none gone',
+    'none replaced',
+    'update changed',
+  ]);
+  expect((await other.get(configMap('changed'))).data).toEqual({ new: '1', theirs: '1' });
+  expect(await other.get(configMap('replaced'))).toBeDefined();
+});
+
+test('a failure stops the deletions, and a guard keeps a member', async () => {
+  await ensure(Naming.fixed('', ['old']), {
+    template: () => ({ metadata: { annotations: { 'keelson.dev/protect': 'true' } } }),
+  });
+  const { result } = await failureOf(
+    ensure(Naming.fixed('', ['new']), { template: () => ({ data: { 'bad key': '' } }) }),
+  );
+  expect(namesOf(result.notDone)).toEqual(['new', 'old']);
+  const { kept } = await (await read(Naming.fixed('', []))).ensure();
+  expect(kept).toMatchObject([{ ref: { name: 'old' }, message: expect.stringContaining('it is protected') }]);
+  expect(await ensure(Naming.fixed('', []), { allowDelete: ['cm/old'] })).toEqual(['delete old']);
+});
+
+test('recreate replaces a Pod, but only with a valid one', async () => {
+  const pods = (container) =>
+    world.client.liveSet('Pod', {
+      name: 'pods',
+      naming: Naming.indexed('p', 1),
+      recreate: true,
+      template: () => ({
+        spec: { tolerations: [{ key: 'a' }], containers: [{ name: 'app', image: 'app:1', ...container }] },
+      }),
+    });
+  await (await pods({})).ensure();
+  const same = await pods({});
+  expect(counts(same)).toEqual([1, 0, 0, 0]);
+  const [{ live }] = same.existing;
+  await expect((await pods({ name: 'Not Valid' })).ensure()).rejects.toThrow('Not Valid');
+  expect((await world.other.get(live)).metadata.uid).toBe(live.metadata.uid);
+  expect(actionsOf(await (await pods({ args: ['new'] })).ensure())).toEqual(['replace p-0']);
+  expect((await world.other.get(live)).spec.containers[0].args).toEqual(['new']);
+});
