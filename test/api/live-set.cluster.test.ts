@@ -171,3 +171,13 @@ test('recreate replaces a Pod, but only with a valid one', async () => {
   expect(actionsOf(await (await pods({ args: ['new'] })).ensure())).toEqual(['replace p-0']);
   expect((await world.other.get(live)).spec.containers[0].args).toEqual(['new']);
 });
+
+test("another writer's change while the set is being read is no reason to update", async () => {
+  const template = () => ({ data: { a: '1' }, binaryData: {} });
+  await ensure(Naming.indexed('m', 1), { template });
+  world.proxy.intercept = async ({ query }) => {
+    if (query.has('dryRun')) await world.other.apply(configMap('m-0', { theirs: '1' }));
+  };
+  expect(counts(await read(Naming.indexed('m', 1), { template }))).toEqual([1, 0, 0, 0]);
+  expect((await world.other.get(configMap('m-0'))).data.theirs).toBe('1');
+});

@@ -1,16 +1,19 @@
-import { ApiError, type Resource } from '../../cluster';
+import { isDeepStrictEqual } from 'node:util';
+import { hasStatus, type Resource } from '../../cluster';
 import { locate } from '../../engine/live/read';
+import { immutableFields } from '../../engine/plan/immutable';
 import { asLikelyStored } from '../../engine/plan/likely-stored';
 import { describeOwner } from '../../engine/plan/ownership';
 import { merge } from '../../merge';
 import { isFields, own } from '../../model/json';
 import type { SetMember } from '../../model/naming';
 import type { KubeObject } from '../../model/object';
+import { isSecret } from '../../model/secrets';
 import { check, obstaclesToApplying } from '../input';
 import type { TypeName } from '../kinds';
 import type { Scope } from '../scope';
 import { invalid, manifestOf } from '../subject';
-import { declarationOf, sameContent, write, type Wish } from '../write';
+import { appliedBy, declarationOf, write, type Wish } from '../write';
 import { checkedName } from '../writer';
 import { Membership } from './membership';
 import { isTerminating, pair } from './pairing';
@@ -50,17 +53,18 @@ async function workFor(scope: Scope, wish: Wish, live: KubeObject | undefined): 
   const [before, after] = [live, merged].map(({ metadata }) =>
     own(metadata.annotations, wish.writer.baselineKey ?? ''),
   );
-  const stored = sameContent(live, merged)
-    ? live
-    : await write(scope, wish, live, { dryRun: true, signal: scope.signal }).then(
-        (written) => written.after,
-        (error: unknown) => {
-          if (!(error instanceof ApiError) || error.status === 401) throw error;
-          return before === after ? asLikelyStored(merged, live) : merged;
-        },
-      );
-  if (!sameContent(live, stored)) return 'update';
-  return before === after ? 'none' : 'annotate';
+  const settled = before === after ? 'none' : 'annotate';
+  try {
+    const { action } = appliedBy(await write(scope, wish, live, { dryRun: true, signal: scope.signal }));
+    return action === 'none' ? settled : action;
+  } catch (error) {
+    if (!hasStatus(error, 400, 403, 422)) throw error;
+    if (before !== after) return 'update';
+    // What cannot change has not drifted: a webhook rewrote it at creation, and would again. A Secret's baseline
+    // does not show an edit.
+    if (immutableFields(error).length > 0 && !isSecret(live)) return 'none';
+    return isDeepStrictEqual(asLikelyStored(merged, live), live) ? 'none' : 'update';
+  }
 }
 
 /** Lists the members once, and works out what each needs. It writes nothing. */
