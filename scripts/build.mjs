@@ -26,7 +26,7 @@ function licenceNotices(inputs) {
 }
 
 const { metafile } = await build({
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => fs.existsSync(file))),
+  entryPoints,
   outdir: 'build',
   bundle: true,
   platform: 'node',
@@ -38,8 +38,31 @@ const { metafile } = await build({
 });
 fs.writeFileSync('build/THIRD-PARTY-NOTICES', licenceNotices(Object.keys(metafile.inputs)).join('\n\n'));
 
-if (!process.argv.includes('--no-types')) {
+/** Keeps the declarations that the entry points lead to, which must need no package that users lack. */
+function buildTypes() {
+  const tsc = (args, options) =>
+    execFileSync(process.execPath, ['node_modules/typescript-native/bin/tsc', ...args], options);
   fs.rmSync('build/types', { recursive: true, force: true });
-  const compiler = 'node_modules/typescript-native/bin/tsc';
-  execFileSync(process.execPath, [compiler, '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
+  tsc(['-p', 'tsconfig.build.json'], { stdio: 'inherit' });
+  const { exports } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
+  const entries = Object.values(exports).flatMap((entry) => entry.types ?? []);
+  const listed = tsc(['--ignoreConfig', '--listFilesOnly', '--module', 'preserve', ...entries], { encoding: 'utf8' });
+  const reached = new Set(
+    listed
+      .trim()
+      .split(/\r?\n/)
+      .map((file) => path.resolve(file)),
+  );
+  const foreign = [...reached].filter((file) =>
+    /node_modules.(?!cdk8s|constructs|@types.node|undici-types|@?typescript)/.test(
+      path.relative(root, file).replace(/^.*(?=node_modules)/, ''),
+    ),
+  );
+  if (foreign.length > 0) throw new Error(`An exported type mentions a bundled library: ${foreign.join(', ')}`);
+  for (const name of fs.readdirSync('build/types', { recursive: true })) {
+    const file = path.resolve('build/types', name);
+    if (name.endsWith('.d.ts') && !reached.has(file)) fs.rmSync(file);
+  }
 }
+
+if (!process.argv.includes('--no-types')) buildTypes();

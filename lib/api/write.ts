@@ -2,9 +2,9 @@ import type { WriteOptions } from '../cluster';
 import { withKeptValues } from '../engine/input/secret-values';
 import type { Target } from '../engine/input/targets';
 import type { Located } from '../engine/live/read';
-import { writeObject, type Written } from '../engine/live/write';
+import { changesOwnFields, writeObject, type Written } from '../engine/live/write';
 import { silentlyKeptFields } from '../engine/plan/immutable';
-import { liveFingerprint, union, type Declaration } from '../merge';
+import type { Declaration } from '../merge';
 import { KeelsonError } from '../model/errors';
 import { describeRef, type KubeObject } from '../model/object';
 import { isSecret } from '../model/secrets';
@@ -51,10 +51,7 @@ export async function write(scope: Scope, wish: Wish, seen: KubeObject | undefin
   return written;
 }
 
-/** Looks only at the writer's own fields: the reply also shows what others have changed since the object was read. */
-export function appliedBy({ before, after, merged }: Written): Applied {
-  if (!before) return { action: 'create', object: after };
-  const ours = union(merged.previous, merged.fields);
-  const same = before === after || liveFingerprint(before, ours) === liveFingerprint(after, ours);
-  return { action: same ? 'none' : 'update', object: after };
+export function appliedBy(written: Written): Applied {
+  const changed = changesOwnFields(written) ? 'update' : 'none';
+  return { action: written.before ? changed : 'create', object: written.after };
 }

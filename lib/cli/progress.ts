@@ -22,6 +22,8 @@ export class Progress {
   private readonly waiting = new Map<string, string>();
   private readonly rolling = new Set<string>();
   private home = '';
+  private readonly unwritten: Line[] = [];
+  private flushing: NodeJS.Timeout | undefined;
   private timer: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -38,9 +40,8 @@ export class Progress {
   }
 
   readonly onEvent = (event: RunEvent): void => {
-    const lines = this.take(event);
-    if (lines.length > 0) this.screen?.clear();
-    tell(lines);
+    for (const line of this.take(event)) this.unwritten.push(line);
+    if (this.unwritten.length > 0) this.flushing ??= setTimeout(() => this.flush(), REDRAW_MS);
     if (event.type === 'plan') this.stop();
     else if (event.type !== 'warning')
       this.timer ??= setInterval(() => this.show(), this.screen ? REDRAW_MS : HEARTBEAT_MS);
@@ -49,7 +50,15 @@ export class Progress {
   stop(): void {
     clearInterval(this.timer);
     this.timer = undefined;
+    this.flush();
+  }
+
+  /** A write for each of a thousand lines would cost more than the requests that they tell of. */
+  private flush(): void {
+    clearTimeout(this.flushing);
+    this.flushing = undefined;
     this.screen?.clear();
+    tell(this.unwritten.splice(0));
   }
 
   /** Updates the counts, and gives what is worth a line that stays. */

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { ApiError } from '../cluster';
 import type { Bundle } from '../model/bundle';
 import { KeelsonError } from '../model/errors';
@@ -20,16 +21,24 @@ function checked(consents: Consents): Consents {
   return consents;
 }
 
+// Asking for these at once also opens the connections over which the stack's objects are then listed.
+const USUAL_APIS = ['v1', 'apps/v1', 'batch/v1', 'networking.k8s.io/v1', 'rbac.authorization.k8s.io/v1'];
+
+function warmDiscovery({ cluster }: Stack, apiVersions: Iterable<string>): void {
+  for (const apiVersion of apiVersions) cluster.discovery.resourcesOf(apiVersion).catch(() => undefined);
+}
+
 /** The record is read, and discovery warmed for what it lists, while the input is being produced. */
 async function gather(stack: Stack, { bundle }: Input, load = loadRecord(stack)): Promise<[Loaded, Bundle]> {
-  const warmed = load.then((loaded) => {
-    const apiVersions = new Set(loaded.record?.inventory.map(({ apiVersion }) => apiVersion));
-    for (const apiVersion of apiVersions) stack.cluster.discovery.resourcesOf(apiVersion).catch(() => undefined);
-    return loaded;
-  });
-  warmed.catch(() => undefined);
+  warmDiscovery(stack, USUAL_APIS);
+  load.then(
+    ({ record }) => warmDiscovery(stack, new Set(record?.inventory.map(({ apiVersion }) => apiVersion))),
+    () => undefined,
+  );
+  // Lets the connections start before parsing takes the thread.
+  await setImmediate();
   const input = await (typeof bundle === 'function' ? bundle() : bundle);
-  return [await warmed, input];
+  return [await load, input];
 }
 
 function intentOf(purpose: 'diff' | 'deploy', options: DiffOptions, bundle: Bundle): Intent {
@@ -91,11 +100,9 @@ async function afterFailure(
     if (!target || target.number === failed.revision) return failed;
     stack.emit({ type: 'rolling-back', revision: target.number });
     // Consent to delete guarded objects was given for the deploy, not for its undoing.
-    const rollback = await convergence.run(
-      () => goBack(stack, target, { replace: options.replace }),
-      loaded,
-      () => true,
-    );
+    const rollback = await convergence.run(() => goBack(stack, target, { replace: options.replace }), loaded, {
+      confirm: undefined,
+    });
     return { ...failed, rollback };
   } catch (error) {
     if (!KeelsonError.is(error)) throw error;

@@ -1,6 +1,12 @@
-import { compare, escapePathComponent, unescapePathComponent, type Operation } from 'fast-json-patch';
+import { compare, escapePathComponent, unescapePathComponent } from 'fast-json-patch';
 import { isFields, own, valueAt } from '../model/json';
 import type { KubeObject } from '../model/object';
+
+export interface Operation {
+  readonly op: string;
+  readonly path: string;
+  readonly value?: unknown;
+}
 
 // The server takes 10,000 operations in a patch, and slows down long before.
 const MOST_OPERATIONS = 2000;
@@ -40,7 +46,7 @@ function coarse(live: KubeObject, merged: KubeObject, operations: readonly Opera
 
 /**
  * The JSON Patch from `live` to `merged`, empty if they are equal. It fails if a concurrent change could make it
- * wrong, and only then: a guard on `resourceVersion` would starve under a busy status writer.
+ * wrong or has touched `alsoGuarded`, and only then, so a busy status writer does not starve it.
  */
 export function guardedPatch(
   live: KubeObject,

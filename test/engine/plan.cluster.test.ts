@@ -14,6 +14,7 @@ import {
   statefulSet,
   claim,
 } from '../support/objects';
+import { startProxy } from '../support/proxy';
 import { actionsOf, failureOf, testStack } from '../support/stack';
 
 const admission = (kind, name, spec) => object('admissionregistration.k8s.io/v1', kind, name, { spec });
@@ -259,5 +260,39 @@ describe('Secret values from outside the code', () => {
     await t.deploy(app('second'));
     expect((await t.deploy([configMap('c')], { allowDelete: [] })).kept).toHaveLength(1);
     expect(await valuesOf(t)).toEqual([password, 'second']);
+  });
+});
+
+describe('a change that someone makes during a run', () => {
+  async function racing(isMoment) {
+    const t = await testStack();
+    const race = { patch: undefined, count: 0 };
+    const intercept = async (request) => {
+      if (race.patch && request.method === 'PATCH' && isMoment(request))
+        await t.patch(configMap('c'), race.patch((race.count += 1)));
+    };
+    const proxy = await startProxy({ kubeconfig: t.kubeconfig, intercept });
+    return { t, race, proxy, through: { kubeconfig: proxy.kubeconfig } };
+  }
+
+  test.each([1, 10])('to a declared field, %d times, is not recorded as ours', async (times) => {
+    const { t, race, proxy, through } = await racing(({ isWrite }) => isWrite);
+    const app = (edited) => [configMap('c', { edited, steady: 'declared' })];
+    await t.deploy(app('1'));
+    race.patch = (count) =>
+      count > times
+        ? {}
+        : { data: { steady: count === Math.min(times, 3) ? 'drifted' : 'declared', noise: String(count) } };
+    await t.deploy(app('2'), through).finally(() => proxy.close());
+    await t.deploy(app('2'));
+    expect((await t.get(configMap('c'))).data.steady).toBe('declared');
+  });
+
+  test('to another field is no change of ours', async () => {
+    const { t, race, proxy, through } = await racing(() => true);
+    await t.deploy([configMap('c')]);
+    race.patch = (count) => ({ data: { theirs: String(count) } });
+    const plan = await t.diff([configMap('c', undefined, { binaryData: {} })], through).finally(() => proxy.close());
+    expect([race.count > 0, plan.changes]).toEqual([true, []]);
   });
 });

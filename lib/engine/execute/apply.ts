@@ -2,7 +2,8 @@ import pLimit from 'p-limit';
 import { backoffMs, pause, type ApiError } from '../../cluster';
 import { forCreation } from '../../merge';
 import { KeelsonError } from '../../model/errors';
-import type { KubeObject } from '../../model/object';
+import { isCustom, type KubeObject } from '../../model/object';
+import { podTemplatePath } from '../../model/workloads';
 import { isWebhookConfiguration } from '../graph/webhooks';
 import { patiently } from '../live/patience';
 import { writeObject } from '../live/write';
@@ -18,9 +19,13 @@ import type { Run } from './run';
 // A little more than the client sends at once: it stays busy, and a watch or the lock never queues behind thousands.
 const WRITES_AT_ONCE = 40;
 
+const startsWork = ({ ref }: Step) => podTemplatePath(ref) !== undefined || isCustom(ref);
+
 /** Writes single steps, once their turn has come. */
 export class Applier {
   private readonly limit = pLimit(WRITES_AT_ONCE);
+  /** Holds the rest back, so that what takes time to get ready is written as soon as its prerequisites are. */
+  private readonly inertLimit = pLimit(WRITES_AT_ONCE);
   private readonly pending: Pending;
   private readonly ownWebhooks: boolean;
   private readonly warned = new Set<string>();
@@ -61,9 +66,9 @@ export class Applier {
       this.warned.add(message);
     };
     const write = { cluster: stack.cluster, resource: step.resource, declare, permit, onWarning };
-    const { after, merged } = await this.patiently(step, () => writeObject(write, seen));
+    const { after, merged, exact } = await this.patiently(step, () => writeObject(write, seen));
     Object.assign(step, { uid: after.metadata.uid, declared: declaredBy(merged), after });
-    ledger.inventory.stored(step, after);
+    ledger.inventory.stored(step, after, exact);
     return after;
   }
 
@@ -131,6 +136,12 @@ export class Applier {
       return this.pending.explains(step, error);
     };
     const onWait = (message: string) => stack.emit({ type: 'waiting', ref: step.ref, message });
-    return patiently(() => this.limit(work), { deadline, ownWebhooks: this.ownWebhooks, passes, onWait });
+    const queued = () => this.limit(work);
+    return patiently(startsWork(step) ? queued : () => this.inertLimit(queued), {
+      deadline,
+      ownWebhooks: this.ownWebhooks,
+      passes,
+      onWait,
+    });
   }
 }

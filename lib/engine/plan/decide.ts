@@ -11,10 +11,11 @@ import {
 } from '../../merge';
 import type { Declaration, Merged } from '../../merge';
 import { remember } from '../../model/collections';
+import { withValueAt } from '../../model/json';
 import type { KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { anySelects, selectionOf } from '../input/selection';
-import { writeObject } from '../live/write';
+import { changesOwnFields, writeObject, type Written } from '../live/write';
 import type { Autoscalers } from './autoscaled';
 import type { Planning } from './context';
 import { declarationOf, declaredBy, desiredFingerprintOf, isAsRecorded, PENDING_UID } from './desired';
@@ -27,6 +28,12 @@ import { asLikelyStored } from './likely-stored';
 
 const sameMarks = (a: KubeObject, b: KubeObject) =>
   isDeepStrictEqual([a.metadata.labels, a.metadata.annotations], [b.metadata.labels, b.metadata.annotations]);
+
+/** A dry run's reply, unless all that it shows beyond Keelson's annotations is what others have changed meanwhile. */
+function outcomeOf(written: Written, before: KubeObject): KubeObject {
+  if (written.exact || changesOwnFields(written)) return written.after;
+  return withValueAt(before, ['metadata', 'annotations'], written.merged.object.metadata.annotations);
+}
 
 /** What holds data is updated in place, whatever its set's strategy. */
 function recreates({ target, live }: Step): boolean {
@@ -86,7 +93,7 @@ export class Decider {
       const kept = silentlyKeptFields(written);
       if (!written.before) await this.forAbsent(Object.assign(step, { live: undefined }));
       else if (kept.length > 0) await this.replace(step, live, kept);
-      else this.settle(step, written.before, written.after, declaration, merged);
+      else this.settle(step, written.before, outcomeOf(written, written.before), declaration, merged);
       if (step.work === 'update' && recreates(step) && step.adoptedFrom === undefined) {
         await this.anew(step, 'replace', 'its set rolls by delete-and-create');
       }

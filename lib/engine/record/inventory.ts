@@ -43,7 +43,9 @@ export class Inventory {
         // Until the write is known to have landed, the object may hold the old fields or the new.
         baseline: declared?.overflows ? union(entry?.baseline, declared.fields) : entry?.baseline,
       });
-      if (live && step.work === 'none') (declared ? this.stored : this.observed).call(this, step, live);
+      if (!live || step.work !== 'none') continue;
+      if (declared) this.stored(step, live);
+      else this.observed(step, live);
     }
     const before = [...steps, ...leftovers];
     this.differs = before.some(({ id, entry }) => {
@@ -52,10 +54,14 @@ export class Inventory {
     });
   }
 
-  /** Records that the object is as the step declares it. */
-  stored(step: Step, object: KubeObject): void {
+  /** Records that the object is as the step declares it. Unless that is `exact`, the next run checks for itself. */
+  stored(step: Step, object: KubeObject, exact = true): void {
     const baseline = step.declared?.overflows ? step.declared.fields : undefined;
-    this.amend(step, { baseline, desired: desiredFingerprintOf(step), stored: storedFingerprintOf(object, baseline) });
+    this.amend(step, {
+      baseline,
+      desired: desiredFingerprintOf(step),
+      stored: exact ? storedFingerprintOf(object, baseline) : undefined,
+    });
     this.observed(step, object);
   }
 
