@@ -30,6 +30,11 @@ export class ApiError extends KeelsonError {
     return this.status === 403 && LACKS_RIGHT.test(this.message);
   }
 
+  /** Whether it is a 404 for the whole kind, or a gateway's own, and so says nothing of any object. */
+  get unserved(): boolean {
+    return this.status === 404 && (this.reason !== 'NotFound' || this.message.endsWith('find the requested resource'));
+  }
+
   /** Whether an admission webhook could not be called, as opposed to refusing. */
   get webhookDown(): boolean {
     return this.status === 500 && /failed calling webhook|conversion webhook for .* failed/.test(this.message);

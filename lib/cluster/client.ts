@@ -141,10 +141,12 @@ export class Client {
     }
   }
 
-  private attemptsFor(error: unknown, { repeatable = true }: Request): number {
+  private attemptsFor(error: unknown, { method, repeatable = true }: Request): number {
     if (error instanceof ApiError) {
       if (error.status === 429) return THROTTLED_ATTEMPTS;
       if (error.status === 401) return 3;
+      // Creations that race each other conflict over their namespace's quota.
+      if (method === 'POST' && error.reason === 'Conflict') return ATTEMPTS;
       return error.status >= 500 && repeatable && !error.webhookDown ? ATTEMPTS : 1;
     }
     if (KeelsonError.is(error) || isCertificateFault(error) || !repeatable) return 1;

@@ -2,7 +2,7 @@ import { textAt } from '../model/json';
 import type { KubeObject } from '../model/object';
 import { conceal } from '../model/secrets';
 import type { Access } from './access';
-import { hasStatus, ignoring } from './api-error';
+import { hasStatus } from './api-error';
 import { Client, type CallOptions, type Request } from './client';
 import { Discovery } from './discovery';
 import { loadAccess } from './kubeconfig';
@@ -43,7 +43,12 @@ export interface PatchOptions extends WriteOptions {
   readonly subresource?: string;
 }
 
-export interface DeleteOptions extends CallOptions {
+export interface GetOptions extends CallOptions {
+  /** Fails, and does not take the object for absent, where the server does not serve its kind. */
+  readonly mustBeServed?: boolean;
+}
+
+export interface DeleteOptions extends GetOptions {
   readonly preconditions?: { readonly uid?: string; readonly resourceVersion?: string };
   readonly gracePeriodSeconds?: number;
 }
@@ -60,6 +65,13 @@ const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.
 
 function writeQuery({ dryRun, fieldManager = FIELD_MANAGER }: WriteOptions): Request['query'] {
   return { fieldManager, fieldValidation: 'Strict', dryRun: dryRun ? 'All' : undefined };
+}
+
+function ignoringAbsence({ mustBeServed }: GetOptions): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, 404) || (mustBeServed && error.unserved)) throw error;
+    return undefined;
+  };
 }
 
 /** The verbs of one cluster, on plain JSON. */
@@ -91,8 +103,8 @@ export class Cluster {
   }
 
   /** `undefined` if the object does not exist. */
-  get(resource: Resource, target: Named, options: CallOptions = {}): Promise<KubeObject | undefined> {
-    return this.request<KubeObject>({ ...options, path: objectPath(resource, target) }).catch(ignoring(404));
+  get(resource: Resource, target: Named, options: GetOptions = {}): Promise<KubeObject | undefined> {
+    return this.request<KubeObject>({ ...options, path: objectPath(resource, target) }).catch(ignoringAbsence(options));
   }
 
   async list(resource: Resource, options: ListOptions = {}): Promise<Listing> {
@@ -126,7 +138,7 @@ export class Cluster {
     const { preconditions, gracePeriodSeconds } = options;
     const body = { propagationPolicy: 'Background', preconditions, gracePeriodSeconds };
     const reply = await this.request({ ...options, method: 'DELETE', path: objectPath(resource, target), body }).catch(
-      ignoring(404),
+      ignoringAbsence(options),
     );
     return { gone: !textAt(reply, 'metadata', 'deletionTimestamp') };
   }

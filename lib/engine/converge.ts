@@ -1,23 +1,23 @@
 import { ignoring, Resources } from '../cluster';
-import { forCreation } from '../merge';
 import { KeelsonError } from '../model/errors';
-import { identity, identityOf, refOf } from '../model/object';
+import { identityOf, type KubeObject, type ObjectRef } from '../model/object';
 import { readStatus } from '../status';
 import { PlanError, type RunResult } from './events';
 import { execute, resultOf } from './execute/execute';
+import { awaitNamespacesGone, createNamespaces, lacksNamespace } from './execute/namespaces';
 import { Run } from './execute/run';
 import { mayBeStuck } from './execute/unstick';
 import type { RunOptions } from './options';
-import { declarationOf } from './plan/desired';
+import { assertApproved } from './plan/approval';
 import { makePlan, type Blueprint, type Intent } from './plan/planner';
-import { isJob, writes } from './plan/step';
+import { changes, isJob, writes } from './plan/step';
 import { Ledger } from './record/ledger';
 import { loadRecord, type Loaded } from './record/load';
-import { currentHolder, Lock } from './record/lock';
+import { Lock, lockState } from './record/lock';
+import { patientFor } from './record/patience';
+import { strayParts } from './record/store';
 import type { Stack } from './stack';
 import { Deadline } from './wait/deadline';
-import { Tracker } from './wait/tracker';
-import { Waiter } from './wait/waiter';
 
 /** What a run wants, which for a rollback depends on the record. */
 export type Wish = (loaded: Loaded) => Intent | Promise<Intent>;
@@ -25,31 +25,19 @@ export type Wish = (loaded: Loaded) => Intent | Promise<Intent>;
 interface Planned {
   readonly blueprint: Blueprint;
   readonly ledger: Ledger;
+  /** Whether a run that was cut off has left its Lease, or parts of a record. */
+  readonly untidy: boolean;
 }
 
-/** What the user approved is what runs: nothing is deleted, replaced or taken over that they did not see. */
-function assertApproved(approved: Blueprint, actual: Blueprint): void {
-  const drastic = ({ plan }: Blueprint) =>
-    plan.changes.filter(
-      ({ action, note }) => ['replace', 'delete', 'release'].includes(action) || note?.startsWith('adopted'),
-    );
-  const seen = new Set(drastic(approved).map(({ action, ref }) => action + identityOf(ref)));
-  const unseen = drastic(actual).filter(({ action, ref }) => !seen.has(action + identityOf(ref)));
-  if (unseen.length === 0) return;
-  throw new PlanError(
-    unseen.map(({ action, ref }) => ({
-      ref,
-      message: `the cluster changed after the plan was approved, and this now needs a ${action}`,
-    })),
-  );
-}
+const MOST_PLANS = 5;
 
 /** A run that finds nothing to write, to the objects or to the record, takes no lock. */
-function needsLock({ blueprint: { plan, steps, intent }, ledger }: Planned): boolean {
-  const mayWriteLater = steps.some(
-    (step) => mayBeStuck(step) || (isJob(step) && readStatus(step.live).status === 'InProgress'),
+function needsLock({ blueprint: { plan, steps, intent, namespaces }, ledger, untidy }: Planned): boolean {
+  if (intent.purpose === 'destroy') return !namespaces.missing.includes(plan.namespace);
+  const mayWrite = steps.some(
+    (step) => writes(step) || mayBeStuck(step) || (isJob(step) && readStatus(step.live).status === 'InProgress'),
   );
-  return plan.hasChanges || ledger.isNeeded || intent.purpose === 'destroy' || mayWriteLater || steps.some(writes);
+  return plan.hasChanges || ledger.isNeeded || untidy || mayWrite;
 }
 
 /** Brings one stack to what is wished, as deploy, rollback and destroy all do. It holds the lock until it is closed. */
@@ -61,49 +49,34 @@ export class Convergence {
     private readonly options: RunOptions,
   ) {}
 
-  async run(wish: Wish, first: Loaded, confirm = this.options.confirm): Promise<RunResult> {
+  async run(wish: Wish, first: Loaded, { confirm }: Pick<RunOptions, 'confirm'> = this.options): Promise<RunResult> {
     const deadline = new Deadline(this.options.timeoutMs);
-    const replan = async () => this.plan(wish, await loadRecord(this.stack), deadline);
     let planned = await this.planWhenFree(wish, first, deadline);
     const approved = this.announce(planned);
     const asks = confirm && approved.plan.hasChanges;
-    if (asks && !(await deadline.excluding(() => confirm(approved.plan)))) {
+    if (asks && !(await deadline.excluding(() => confirm(approved.plan))))
       return resultOf({ blueprint: approved, done: [], failures: [] }, 'declined');
-    }
-    const nothingThere =
-      approved.intent.purpose === 'destroy' && approved.namespaces.missing.includes(this.stack.namespace);
-    if (nothingThere) return resultOf({ blueprint: approved, done: [], failures: [] }, 'succeeded');
-    if (needsLock(planned)) {
+
+    const namespaces: ObjectRef[] = [];
+    // A plan made without the lock holds if no one has run since, and no person has had time to think.
+    for (let plans = 1, holds = !asks; needsLock(planned); plans += 1, holds = this.lock !== undefined) {
       this.options.signal?.throwIfAborted();
       this.stack.writing = true;
-      await this.createNamespaces(approved);
-      const contended = !this.lock && (this.lock = await Lock.acquire(this.stack, deadline)).contended;
-      // The plan was made without the lock. It holds if no one has run since, and no person has had time to think.
-      for (
-        let stale = asks || contended;
-        stale || !(await planned.ledger.begin({ permit: this.lock?.assertHeld }));
-        stale = false
-      ) {
-        planned = await replan();
-        if (planned.blueprint.plan.problems.length > 0 || !confirm) this.announce(planned);
-        else assertApproved(approved, planned.blueprint);
-      }
+      namespaces.push(...(await createNamespaces(planned.blueprint, deadline)));
+      if (!this.lock && (await this.takeLock(deadline))?.contended !== false) holds = false;
+      if (holds && (await this.begin(planned, deadline))) break;
+      if (plans >= MOST_PLANS)
+        throw new KeelsonError('Locked', `${this.stack.store.description} keeps changing. Nothing was changed.`);
+      planned = await this.plan(wish, await loadRecord(this.stack), deadline);
+      if (planned.blueprint.plan.problems.length > 0 || !confirm) this.announce(planned);
+      else assertApproved(approved, planned.blueprint);
     }
-    const { blueprint, ledger } = planned;
-    const { steps, leftovers, intent } = blueprint;
-    const removals = intent.only ? 0 : leftovers.filter(({ fate }) => fate === 'delete' || fate === 'release').length;
-    const changing = steps.filter((step) => writes(step) && step.work !== 'annotate').length;
-    this.stack.emit({
-      type: 'started',
-      revision: ledger.revision,
-      objects: steps.filter((step) => step.selected).length,
-      writes: changing + removals,
-    });
-    return execute(new Run(this.stack, blueprint, ledger, this.lock, deadline), this.options.wait ?? true);
+    return execute(this.start(planned, namespaces, deadline), this.options.wait ?? true);
   }
 
   async close(): Promise<void> {
     await this.lock?.release();
+    this.lock = undefined;
   }
 
   private announce({ blueprint }: Planned): Blueprint {
@@ -112,54 +85,74 @@ export class Convergence {
     return blueprint;
   }
 
+  private begin({ ledger }: Planned, deadline: Deadline): Promise<boolean> {
+    this.options.signal?.throwIfAborted();
+    const { lock } = this;
+    return ledger.begin({ permit: () => lock?.assertHeld(), patiently: patientFor(this.stack, deadline) });
+  }
+
+  /** `namespaces` were created ahead of the lock, so a plan that was made again no longer has them. */
+  private start({ blueprint, ledger }: Planned, namespaces: readonly ObjectRef[], deadline: Deadline): Run {
+    const { steps, leftovers, intent } = blueprint;
+    const removals = intent.only ? 0 : leftovers.filter(({ fate }) => fate === 'delete' || fate === 'release').length;
+    const changing = new Set(steps.filter(changes).map(({ id }) => id));
+    const created = namespaces.filter((ref) => !changing.has(identityOf(ref)));
+    this.stack.emit({
+      type: 'started',
+      revision: ledger.revision,
+      objects: steps.filter((step) => step.selected).length,
+      writes: created.length + changing.size + removals,
+    });
+    const run = new Run(this.stack, blueprint, ledger, this.lock, deadline);
+    for (const ref of created) run.report({ action: 'create', ref });
+    return run;
+  }
+
+  /** Gives no lock where the stack's namespace was being deleted. By then, that is gone. */
+  private async takeLock(deadline: Deadline): Promise<Lock | undefined> {
+    try {
+      return (this.lock = await Lock.acquire(this.stack, deadline));
+    } catch (error) {
+      if (!lacksNamespace(error)) throw error;
+      const { cluster, namespace: name } = this.stack;
+      const namespace = await cluster.get(Resources.namespaces, { name }).catch(() => Promise.reject(error));
+      if (namespace?.metadata.deletionTimestamp) await this.outwait([namespace], deadline);
+      return undefined;
+    }
+  }
+
+  private async outwait(terminating: readonly KubeObject[], deadline: Deadline): Promise<void> {
+    // The Lease goes with its namespace.
+    if (terminating.some(({ metadata }) => metadata.name === this.stack.namespace)) await this.close();
+    await awaitNamespacesGone(this.stack, terminating, deadline);
+  }
+
   /** A plan made while another run is writing is worthless, so then the lock is awaited first. */
   private async planWhenFree(wish: Wish, loaded: Loaded, deadline: Deadline): Promise<Planned> {
     if (this.lock) return this.plan(wish, loaded, deadline);
-    const [holder, planned] = await Promise.allSettled([currentHolder(this.stack), this.plan(wish, loaded, deadline)]);
-    if (holder.status === 'fulfilled' && holder.value !== undefined) {
-      this.lock = await Lock.acquire(this.stack, deadline);
+    const [state, planned] = await Promise.allSettled([lockState(this.stack), this.plan(wish, loaded, deadline)]);
+    if (state.status === 'fulfilled' && state.value === 'held') {
+      await this.takeLock(deadline);
       return this.plan(wish, await loadRecord(this.stack), deadline);
     }
     if (planned.status === 'rejected') throw planned.reason;
-    if (holder.status === 'rejected') throw holder.reason;
-    return planned.value;
+    if (state.status === 'rejected') throw state.reason;
+    return state.value === 'abandoned' ? { ...planned.value, untidy: true } : planned.value;
   }
 
   private async plan(wish: Wish, loaded: Loaded, deadline: Deadline): Promise<Planned> {
-    const blueprint = await makePlan(this.stack, await wish(loaded), loaded.record);
-    const { terminating } = blueprint.namespaces;
-    if (terminating.length === 0)
-      return { blueprint, ledger: new Ledger(this.stack, blueprint, loaded.saved, this.options.historyLimit) };
-    const tracker = new Tracker(this.stack.cluster, { permit: () => this.options.signal?.throwIfAborted() });
-    try {
-      for (const namespace of terminating) {
-        const ref = refOf(namespace);
-        const onProgress = (message: string) => this.stack.emit({ type: 'waiting', ref, message });
-        const hold = await new Waiter(tracker, deadline).gone(
-          { id: identityOf(ref), ref, resource: Resources.namespaces },
-          namespace,
-          onProgress,
-        );
-        if (hold) throw new PlanError([{ ref, message: hold }]);
-      }
-    } finally {
-      tracker.stop(new KeelsonError('Interrupted', 'The wait has ended.'));
+    const { stack } = this;
+    const { record, saved } = loaded;
+    const intent = await wish(loaded);
+    const [blueprint, parts = []] = await Promise.all([
+      makePlan(stack, intent, record),
+      saved && stack.store.listParts().catch(ignoring(403)),
+    ]);
+    if (blueprint.namespaces.terminating.length > 0) {
+      await this.outwait(blueprint.namespaces.terminating, deadline);
+      return this.plan(wish, await loadRecord(stack), deadline);
     }
-    return this.plan(wish, await loadRecord(this.stack), deadline);
-  }
-
-  /** The lock and the record need their namespace. If the stack declares it, its mark stands in for the inventory. */
-  private async createNamespaces({ namespaces, steps, planning }: Blueprint): Promise<void> {
-    const { cluster, namespace } = this.stack;
-    for (const name of namespaces.toCreate) {
-      await cluster
-        .create(Resources.namespaces, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } })
-        .catch(ignoring(409));
-    }
-    const step = steps.find(({ id, work }) => work === 'create' && id === identity('Namespace', undefined, namespace));
-    if (!step) return;
-    await cluster
-      .create(Resources.namespaces, forCreation(await declarationOf(planning, step, undefined)).object)
-      .catch(ignoring(409));
+    const ledger = new Ledger(stack, blueprint, saved, this.options.historyLimit);
+    return { blueprint, ledger, untidy: strayParts(parts, saved).length > 0 };
   }
 }

@@ -3,7 +3,7 @@ import { KeelsonError } from '../model/errors';
 import { own } from '../model/json';
 import type { StackOptions } from './options';
 import type { Revision, StackRecord } from './record/format';
-import { currentHolder } from './record/lock';
+import { lockState } from './record/lock';
 import { publicRevision } from './record/revisions';
 import { HEAD_TYPE, RECORD_LABEL, RecordStore } from './record/store';
 import { withStack, type Stack } from './stack';
@@ -19,9 +19,9 @@ export interface StackSummary {
 }
 
 export async function openRecord(stack: Stack): Promise<{ record: StackRecord; revisions: Revision[] }> {
-  const [saved, holder] = await Promise.all([stack.store.load(), currentHolder(stack).catch(() => 'unknown')]);
+  const [saved, lock] = await Promise.all([stack.store.load(), lockState(stack).catch(() => 'held')]);
   const { record } = saved ?? stack.notFound();
-  return { record, revisions: record.revisions.map((revision) => publicRevision(revision, holder !== undefined)) };
+  return { record, revisions: record.revisions.map((revision) => publicRevision(revision, lock === 'held')) };
 }
 
 /** The stack's revisions, oldest first. */
@@ -53,12 +53,12 @@ export async function listStacks(
         const last = revisions.at(-1);
         const running =
           last?.status === 'running' &&
-          (await currentHolder({ cluster, name: address.stack, namespace: address.namespace }));
+          (await lockState({ cluster, name: address.stack, namespace: address.namespace })) === 'held';
         return {
           ...address,
           project,
           objects: inventory.length,
-          revision: last && publicRevision(last, Boolean(running)),
+          revision: last && publicRevision(last, running),
         };
       } catch (error) {
         if (!KeelsonError.is(error)) throw error;

@@ -30,6 +30,8 @@ export class Stack {
   /** The value of the label on each of its objects. */
   readonly label: string;
   readonly store: RecordStore;
+  /** The names generated so far, by slot, so that a plan that is made again names the same objects. */
+  readonly generated = new Map<string, string>();
   /** Until this is set, an interruption simply drops the connection. */
   writing = false;
 
@@ -112,6 +114,9 @@ export async function withStack<T>(options: StackOptions, work: (stack: Stack) =
     }
     if (options.cluster !== undefined) await assertPinnedCluster(cluster, options.stack, options.cluster);
     return await work(stack);
+  } catch (error) {
+    if (KeelsonError.is(error) || !options.signal?.aborted || error !== options.signal.reason) throw error;
+    throw new KeelsonError('Interrupted', 'The run was interrupted.', { cause: error });
   } finally {
     options.signal?.removeEventListener('abort', interrupt);
     cluster.close();

@@ -44,7 +44,7 @@ export class Readiness {
       const ready = await this.await(
         step,
         { ...options, mayAppear: (missing) => this.mayAppear(step, missing) },
-        ({ tree }) => {
+        async ({ tree }) => {
           if (
             !tree ||
             step.work === 'skip' ||
@@ -54,7 +54,8 @@ export class Readiness {
           )
             return;
           this.run.ledger.inventory.observed(step, tree.object);
-          this.run.ledger.checkpoint();
+          // Nothing goes on from a Job's completion until a later run would know of it.
+          await this.run.ledger.checkpoint();
         },
       );
       this.producers.delete(step);
@@ -86,7 +87,7 @@ export class Readiness {
   private await(
     subject: Located & { place?(): string },
     options: ReadyOptions,
-    onReady?: (verdict: Verdict) => void,
+    onReady?: (verdict: Verdict) => Promise<void>,
   ): Promise<boolean> {
     const { run } = this;
     const { ref } = subject;
@@ -97,7 +98,7 @@ export class Readiness {
       while (verdict.outcome === 'failed' && (await this.hasAppeared(subject, verdict)));
       const { outcome, message, tree } = verdict;
       if (outcome === 'ready') {
-        onReady?.(verdict);
+        await onReady?.(verdict);
         run.stack.emit({
           type: 'ready',
           ref,

@@ -1,36 +1,16 @@
-import { hasStatus, type Cluster, type CallOptions } from '../../cluster';
+import { hasStatus } from '../../cluster';
 import { BASELINE, encodePatch, guardedPatch, STACK_MARK } from '../../merge';
 import { groupBy } from '../../model/collections';
 import { KeelsonError } from '../../model/errors';
 import { withValueAt } from '../../model/json';
-import type { KubeObject } from '../../model/object';
+import type { KubeObject, ObjectRef } from '../../model/object';
+import { patiently } from '../live/patience';
 import type { Located } from '../live/read';
 import { guardOn, isKept } from '../plan/guards';
 import { markedBy } from '../stack';
 import type { Run } from './run';
 
 const ATTEMPTS = 5;
-
-/** Applies a small edit to an object as it is now, if it still exists. */
-async function edit(
-  cluster: Cluster,
-  { resource, ref }: Located,
-  change: (live: KubeObject) => KubeObject,
-  options: CallOptions,
-) {
-  for (let attempt = 1; ; attempt += 1) {
-    const live = await cluster.get(resource, ref);
-    const patch = live
-      ? guardedPatch(live, change(live), resource.hasStatus, [['metadata', 'annotations', STACK_MARK]])
-      : [];
-    try {
-      if (patch.length > 0) await cluster.patch(resource, ref, encodePatch(patch), { ...options, type: 'json' });
-      return;
-    } catch (error) {
-      if (!hasStatus(error, 404, 409, 422) || attempt >= ATTEMPTS) throw error;
-    }
-  }
-}
 
 function withoutOwner(live: KubeObject, uid: string | undefined): KubeObject {
   const others = live.metadata.ownerReferences?.filter((reference) => reference.uid !== uid);
@@ -53,7 +33,7 @@ export class Remover {
   }
 
   async release(subject: Located): Promise<void> {
-    const { stack, permit } = this.run;
+    const { stack } = this.run;
     const marks = [
       ['labels', STACK_MARK],
       ['annotations', STACK_MARK],
@@ -63,18 +43,15 @@ export class Remover {
       stack.owns(live)
         ? marks.reduce((object, path) => withValueAt(object, ['metadata', ...path], undefined), live)
         : live;
-    await edit(stack.cluster, subject, unmark, { permit });
+    await this.edit(subject, unmark);
   }
 
   /** Deletes the very object that was planned on, and waits until it is gone. */
   async remove(subject: Located, planned: KubeObject): Promise<void> {
-    const { stack, permit } = this.run;
     const { uid } = planned.metadata;
     // The garbage collector would take them with their owner.
     const survivors = this.survivorsByOwner.get(uid) ?? [];
-    await Promise.all(
-      survivors.map(({ survivor }) => edit(stack.cluster, survivor, (live) => withoutOwner(live, uid), { permit })),
-    );
+    await Promise.all(survivors.map(({ survivor }) => this.edit(survivor, (live) => withoutOwner(live, uid))));
     if (planned.metadata.deletionTimestamp || !(await this.delete(subject, planned)))
       await this.awaitGone(subject, planned);
   }
@@ -92,13 +69,17 @@ export class Remover {
     const { stack, permit } = this.run;
     const { uid, resourceVersion } = planned.metadata;
     const send = async (preconditions: { uid?: string; resourceVersion?: string }) =>
-      (await stack.cluster.delete(resource, ref, { preconditions, permit })).gone;
+      (
+        await this.patiently(ref, () =>
+          stack.cluster.delete(resource, ref, { preconditions, permit, mustBeServed: true }),
+        )
+      ).gone;
     try {
       return await send({ uid, resourceVersion });
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
     }
-    const live = await stack.cluster.get(resource, ref);
+    const live = await stack.cluster.get(resource, ref, { mustBeServed: true });
     if (!live) return true;
     const sameTerms = markedBy(live) === markedBy(planned) && guardOn(live) === guardOn(planned) && !isKept(live);
     if (live.metadata.uid === uid && sameTerms) return send({ uid });
@@ -106,5 +87,30 @@ export class Remover {
       'Refused',
       'it was not deleted, since it was replaced, protected or taken over after the plan was made',
     );
+  }
+
+  /** Applies a small edit to an object as it is now, if it still exists. */
+  private async edit({ resource, ref }: Located, change: (live: KubeObject) => KubeObject): Promise<void> {
+    const { stack, permit } = this.run;
+    for (let attempt = 1; ; attempt += 1) {
+      const live = await stack.cluster.get(resource, ref, { mustBeServed: true });
+      const patch = live
+        ? guardedPatch(live, change(live), resource.hasStatus, [['metadata', 'annotations', STACK_MARK]])
+        : [];
+      if (patch.length === 0) return;
+      try {
+        await this.patiently(ref, () =>
+          stack.cluster.patch(resource, ref, encodePatch(patch), { permit, type: 'json' }),
+        );
+        return;
+      } catch (error) {
+        if (!hasStatus(error, 404, 409, 422) || attempt >= ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  private patiently<T>(ref: ObjectRef, write: () => Promise<T>): Promise<T> {
+    const { stack, deadline } = this.run;
+    return patiently(write, { deadline, onWait: (message) => stack.emit({ type: 'waiting', ref, message }) });
   }
 }

@@ -9,9 +9,9 @@ const WEBHOOK_MS = 60_000;
 export interface Patience {
   readonly deadline: Deadline;
   /** Whether webhooks are among what is being written. */
-  readonly ownWebhooks: boolean;
+  readonly ownWebhooks?: boolean;
   /** Whether something that was just written may lift the refusal. */
-  readonly passes: (error: ApiError) => boolean;
+  readonly passes?: (error: ApiError) => boolean;
   readonly onWait?: (message: string) => void;
   readonly signal?: AbortSignal;
 }
@@ -26,7 +26,7 @@ export async function patiently<T>(work: () => Promise<T>, patience: Patience): 
       return await work();
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      const patienceMs = error.webhookDown ? webhookMs : passes(error) ? PROPAGATION_MS : 0;
+      const patienceMs = error.webhookDown ? webhookMs : passes?.(error) ? PROPAGATION_MS : 0;
       since ??= performance.now();
       if (performance.now() - since >= patienceMs || deadline.passed) throw error;
       if (attempt === 2) onWait?.(error.message);

@@ -92,7 +92,9 @@ class Reader {
 
   private async getEach(wanted: readonly Located[]): Promise<void> {
     const reads = wanted.map(async ({ id, ref, resource }) => {
-      const object = await this.cluster.get(resource, ref, { signal: this.signal }).catch(asFinding);
+      const object = await this.cluster
+        .get(resource, ref, { signal: this.signal, mustBeServed: true })
+        .catch(asFinding);
       if (object) this.found.set(id, object);
     });
     await Promise.all(reads);

@@ -14,6 +14,9 @@ const contentOf = (config: KubeObject | undefined) => ({
   ...fieldsAt(config, 'binaryData'),
 });
 
+/** One that cannot be read now is taken to be as the record left it. */
+const mayRun = ({ live, work, entry }: Step) => live !== undefined || (work === 'blocked' && entry !== undefined);
+
 async function changedKeys(planning: Planning, step: Step): Promise<string[]> {
   const { live } = step;
   const declaration = await declarationOf(planning, step, live);
@@ -29,7 +32,7 @@ async function changedKeys(planning: Planning, step: Step): Promise<string[]> {
 export async function stampWorkloads(planning: Planning, steps: readonly Step[]): Promise<void> {
   const workloads = steps.filter(({ ref }) => ROLLING.has(kindOf(ref)));
   const changing = new Map<string, Set<string>>();
-  if (workloads.some(({ live }) => live)) {
+  if (workloads.some(mayRun)) {
     const configs = steps.filter(
       (step) => CONFIGS.has(kindOf(step.ref)) && step.work === 'none' && !isAsRecorded(step),
     );
@@ -45,12 +48,12 @@ export async function stampWorkloads(planning: Planning, steps: readonly Step[])
         const keys = changing.get(id);
         return keys && (key === undefined || keys.has(key)) && (!refreshed || rollOnConfig === 'always');
       });
-    const current = Number(textAt(step.live, ...STAMP_PATH)) || undefined;
+    const current = step.work === 'blocked' ? step.entry?.stamp : Number(textAt(step.live, ...STAMP_PATH)) || undefined;
     const rolls =
       changing.size > 0 &&
       rollOnConfig !== 'never' &&
-      step.live &&
-      readsChanged(step.live) &&
+      mayRun(step) &&
+      readsChanged(step.live ?? step.target.object) &&
       readsChanged(step.target.object);
     step.stamp = rolls ? (current ?? 0) + 1 : (step.entry?.stamp ?? current);
   }

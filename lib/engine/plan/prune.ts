@@ -1,4 +1,5 @@
-import { groupBy } from '../../model/collections';
+import { ignoring, Resources } from '../../cluster';
+import { groupBy, remember } from '../../model/collections';
 import {
   CRD,
   describeRef,
@@ -28,16 +29,29 @@ function spare(leftover: Leftover, fate: Leftover['fate'], note: string | undefi
   Object.assign(leftover, { fate, note });
 }
 
+/** Whether a CRD of the object's kind may exist. One that serves no version still keeps its objects. */
+async function mayBeDefined({ stack: { cluster } }: Planning, ref: ObjectRef): Promise<boolean> {
+  const listing = await cluster.list(Resources.definitions, { metadataOnly: true }).catch(ignoring(403));
+  const inGroup = listing?.items.filter(({ metadata }) => metadata.name.endsWith(`.${groupOf(ref.apiVersion)}`));
+  if (!inGroup) return true;
+  const definitions = await Promise.all(inGroup.map(({ metadata }) => cluster.get(Resources.definitions, metadata)));
+  return definitions.some((definition) => definition && definedKind(definition) === kindOf(ref));
+}
+
 /** With its CRD gone, so is every object of a kind. Otherwise only the user can say that nothing is left. */
-function forgetUnserved({ consents }: Planning, leftovers: readonly Leftover[], steps: readonly Step[]): void {
+async function forgetUnserved(planning: Planning, leftovers: readonly Leftover[], steps: readonly Step[]) {
+  const defined = new Map<string, Promise<boolean>>();
   const goneGroups = new Set(
     [...leftovers.filter(({ fate }) => fate === 'forget'), ...steps.filter(({ work }) => work === 'create')]
       .filter(({ ref }) => kindOf(ref) === CRD)
       .map(({ ref }) => ref.name.slice(ref.name.indexOf('.') + 1)),
   );
   for (const leftover of leftovers.filter(({ fate }) => fate === 'keep')) {
-    if (goneGroups.has(groupOf(leftover.ref.apiVersion)) || anySelects(consents.allowDelete, leftover))
-      spare(leftover, 'forget', undefined);
+    const { ref } = leftover;
+    const gone =
+      goneGroups.has(groupOf(ref.apiVersion)) &&
+      !(await remember(defined, kindOf(ref), () => mayBeDefined(planning, ref)));
+    if (gone || anySelects(planning.consents.allowDelete, leftover)) spare(leftover, 'forget', undefined);
     else
       leftover.note += `. If it is gone for good, --allow-delete ${selectionOf(leftover.ref)} drops it from the record`;
   }
@@ -92,7 +106,7 @@ export async function planDeletions(
 ): Promise<void> {
   const { stack, purpose, consents, findings } = planning;
   const declared = new Set(steps.flatMap(({ live }) => live?.metadata.uid ?? []));
-  forgetUnserved(planning, leftovers, steps);
+  await forgetUnserved(planning, leftovers, steps);
   for (const leftover of leftovers.filter(isDoomed)) {
     const { live } = leftover;
     // One object can be served under two groups, as Events are.

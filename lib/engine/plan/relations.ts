@@ -4,7 +4,7 @@ import { itemsAt } from '../../model/json';
 import { describeRef, groupKindName, kindOf, type ObjectRef } from '../../model/object';
 import { namedBy, type DeclaredOrder } from '../graph/declared';
 import type { DependsOn } from '../input/directives';
-import { locate, readLive, type Located } from '../live/read';
+import { asFinding, locate, readLive, type Located } from '../live/read';
 import type { Planning } from './context';
 import { remarkOn } from './plan';
 import type { Owner, Step } from './step';
@@ -81,7 +81,12 @@ export async function resolveOutside(
   { outside }: DeclaredOrder,
 ): Promise<void> {
   async function resolve(step: Step, dependency: DependsOn): Promise<Located[]> {
-    const resource = await stack.cluster.discovery.findInGroup(dependency.group, dependency.kind);
+    const resource = await stack.cluster.discovery.findInGroup(dependency.group, dependency.kind).catch(asFinding);
+    if (KeelsonError.is(resource)) {
+      const note = `the ${groupKindName(dependency)} that it depends on could not be read: ${resource.message}`;
+      if (step.work === 'none') Object.assign(step, { work: 'blocked', note });
+      return [];
+    }
     if (resource)
       return [locate(resource, dependency.name, dependency.namespace ?? step.ref.namespace ?? stack.namespace)];
     findings.problems.push(

@@ -62,11 +62,18 @@ export async function survey(
   const inventory = await inventoryOf(planning);
   const slots = new Map([...inventory.values()].map(({ entry }) => [entry.slot, entry.name]));
   const taken = new Set(slots.values());
+  function freshName({ id }: Target, prefix: string, unusable?: string): string {
+    const earlier = stack.generated.get(id);
+    const name =
+      earlier && earlier !== unusable && isGeneratedFrom(prefix, earlier) ? earlier : randomName(prefix, taken);
+    stack.generated.set(id, name);
+    return name;
+  }
   const placed = targets.map((target) => {
     const { generateName: prefix, id, ref } = target;
     if (prefix === undefined) return { target, id, ref };
     const name = slots.get(id);
-    return { target, ...named(target, name && isGeneratedFrom(prefix, name) ? name : randomName(prefix, taken)) };
+    return { target, ...named(target, name && isGeneratedFrom(prefix, name) ? name : freshName(target, prefix)) };
   });
 
   const wanted = new Map<string, Located>();
@@ -84,7 +91,7 @@ export async function survey(
     const seen = objectIn(live, known.id);
     // A generated name is given up where its object is going, or has become someone else's.
     const givenUp = target.generateName !== undefined && seen && (seen.metadata.deletionTimestamp || !stack.owns(seen));
-    const { id, ref } = givenUp ? named(target, randomName(target.generateName, taken)) : known;
+    const { id, ref } = givenUp ? named(target, freshName(target, target.generateName, known.ref.name)) : known;
     const object = objectIn(live, id);
     const found = live.get(id);
     const error = target.kind.error ?? (KeelsonError.is(found) ? found : undefined);

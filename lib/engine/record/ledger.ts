@@ -1,28 +1,15 @@
-import type { CallOptions } from '../../cluster';
-import { digest } from '../../model/digest';
+import { ApiError } from '../../cluster';
 import { KeelsonError } from '../../model/errors';
-import { identityOf, refOf } from '../../model/object';
 import type { Blueprint } from '../plan/planner';
-import { writes, type Step } from '../plan/step';
+import { writes } from '../plan/step';
 import type { Stack } from '../stack';
-import type { Revision, StackRecord, StoredManifests, StoredRevision } from './format';
+import { pack } from './content';
+import type { Revision, StackRecord, StoredRevision } from './format';
 import { Inventory } from './inventory';
 import { whoRuns } from './lock';
+import { digestOf, manifestsOf } from './manifests';
 import { DEFAULT_HISTORY_LIMIT, lastSucceeded, trimmed } from './revisions';
-import { pack, type Saved } from './store';
-
-function digestOf(steps: readonly Step[], base = ''): string {
-  const lines = steps.map(({ target: { id, fingerprint, directives } }) => {
-    const { sets, owners, secretValues } = directives;
-    const generated = Object.entries(secretValues).filter(([, source]) => 'generate' in source);
-    return (
-      id +
-      fingerprint +
-      (sets.length + owners.length + generated.length > 0 ? JSON.stringify([sets, owners, generated]) : '')
-    );
-  });
-  return digest(base + lines.toSorted().join('\n'));
-}
+import { strayParts, type Saved, type Writer } from './store';
 
 /** Keeps the stack's record true through one run. */
 export class Ledger {
@@ -31,10 +18,11 @@ export class Ledger {
   private revisions: readonly StoredRevision[];
   /** The revision that this run is making, unless it only confirms the last one. */
   private making: StoredRevision | undefined;
-  private background: Promise<unknown> = Promise.resolve();
-  private begun = false;
-  private checkpointQueued = false;
-  private options: CallOptions = {};
+  /** Set once the run has begun. */
+  private writer: Writer | undefined;
+  /** Saves take turns. */
+  private saving: Promise<unknown> = Promise.resolve();
+  private queued: Promise<void> | undefined;
 
   constructor(
     private readonly stack: Stack,
@@ -42,15 +30,9 @@ export class Ledger {
     private saved: Saved | undefined,
     private readonly historyLimit = DEFAULT_HISTORY_LIMIT,
   ) {
-    const { steps, intent } = blueprint;
     this.inventory = new Inventory(blueprint);
     this.revisions = saved?.record.revisions ?? [];
-    this.digest = intent.only
-      ? digestOf(
-          steps.filter((step) => step.selected),
-          lastSucceeded(this.revisions)?.digest,
-        )
-      : digestOf(steps);
+    this.digest = digestOf(blueprint, lastSucceeded(this.revisions));
   }
 
   get revision(): number | undefined {
@@ -72,12 +54,51 @@ export class Ledger {
   }
 
   /** Saves what the run is about to do. Says `false` if another run has saved the record since it was read. */
-  async begin(options: CallOptions): Promise<boolean> {
-    this.options = options;
-    this.begun = true;
-    if (!this.makesRevision) return this.save();
-    const manifests = await this.manifests();
+  async begin(writer: Writer): Promise<boolean> {
+    this.writer = writer;
+    return this.explained(async () => {
+      if (this.makesRevision) await this.addRevision(writer);
+      return this.save(writer);
+    });
+  }
+
+  /** Saves what must not be forgotten if the run is cut off, such as a Job's completion. */
+  async checkpoint(): Promise<void> {
+    const { writer } = this;
+    if (!writer) return;
+    this.queued ??= this.saving.then(async () => {
+      this.queued = undefined;
+      // What cannot be saved now is saved with the rest at the end.
+      this.assertUnchanged(await this.save(writer).catch(() => true));
+    });
+    this.saving = this.queued.catch(() => undefined);
+    await this.queued;
+  }
+
+  /** A destroy that leaves nothing erases the record. */
+  async finish(status: Revision['status']): Promise<void> {
+    const { writer } = this;
+    const { store } = this.stack;
+    if (!writer) return;
+    await this.saving;
+    const erases = this.blueprint.intent.purpose === 'destroy' && this.inventory.list().length === 0;
+    this.revisions = trimmed(
+      this.revisions.map((revision) => (revision === this.making ? { ...revision, status } : revision)),
+      this.historyLimit,
+    );
+    await this.explained(async () => {
+      const parts = store.listParts();
+      parts.catch(() => undefined);
+      this.assertUnchanged(await (erases ? store.erase(this.saved, writer) : this.save(writer)));
+      await store.removeParts(strayParts(await parts, erases ? undefined : this.saved), writer);
+    });
+  }
+
+  /** The manifests are stored first, so that the record never names what is not there. */
+  private async addRevision(writer: Writer): Promise<void> {
+    const manifests = await manifestsOf(this.blueprint, lastSucceeded(this.revisions));
     const packed = pack(manifests);
+    await this.stack.store.writeParts(packed, writer);
     const last = this.revisions.at(-1);
     const again = last?.digest === this.digest && last.status !== 'succeeded';
     this.making = {
@@ -97,71 +118,28 @@ export class Ledger {
       ),
       this.making,
     ];
-    if (!(await this.save())) return false;
-    // Only a revision that has ended is ever read, so its manifests are written beside the objects.
-    this.inBackground(() => this.stack.store.writeParts(packed, options));
-    return true;
   }
 
-  /** Saves soon what must not be forgotten if the run is cut off, such as a Job's completion. */
-  checkpoint(): void {
-    if (this.checkpointQueued || !this.begun) return;
-    this.checkpointQueued = true;
-    this.inBackground(() => {
-      this.checkpointQueued = false;
-      return this.saveOrThrow();
-    });
-  }
-
-  /** A destroy that leaves nothing erases the record. */
-  async finish(status: Revision['status']): Promise<void> {
-    const { store } = this.stack;
-    if (!this.begun) return;
-    await this.background;
-    const erases = this.blueprint.intent.purpose === 'destroy' && this.inventory.list().length === 0;
-    this.revisions = trimmed(
-      this.revisions.map((revision) => (revision === this.making ? { ...revision, status } : revision)),
-      this.historyLimit,
-    );
-    const [parts] = await Promise.all([store.listParts(), erases ? store.erase(this.options) : this.saveOrThrow()]);
-    await store.sweep(parts, erases ? undefined : this.saved, this.options);
-  }
-
-  private inBackground(work: () => Promise<unknown>): void {
-    this.background = this.background.then(work);
-    this.background.catch(() => undefined);
-  }
-
-  private async save(): Promise<boolean> {
+  private async save(writer: Writer): Promise<boolean> {
     const project = this.stack.options.project ?? this.saved?.record.project;
     const record: StackRecord = { project, inventory: this.inventory.list(), revisions: this.revisions };
-    const saved = await this.stack.store.save(record, this.saved, this.options);
+    const saved = await this.stack.store.save(record, this.saved, writer);
     this.saved = saved ?? this.saved;
     return saved !== undefined;
   }
 
-  private async saveOrThrow(): Promise<void> {
-    if (!(await this.save()))
+  private assertUnchanged(unchanged: boolean): void {
+    if (!unchanged)
       throw new KeelsonError('Locked', `Someone changed the record of stack ${this.stack.name} during this run.`);
   }
 
-  /** A revision is always a whole stack: a partial deploy is laid over the last successful one. */
-  private async manifests(): Promise<StoredManifests> {
-    const { steps, dependencies, intent } = this.blueprint;
-    const objects = steps.filter((step) => step.selected).map(({ target }) => target.source);
-    if (!intent.only) return { objects, dependencies };
-    const base = lastSucceeded(this.revisions);
-    const earlier = base
-      ? await this.stack.store.readManifests(base.number, base.manifests)
-      : { objects: [], dependencies: [] };
-    const keyOf = (object: (typeof objects)[number]) =>
-      identityOf(refOf(object)) + (object.metadata.generateName ?? '');
-    const overlay = new Map(objects.map((object) => [keyOf(object), object]));
-    const known = new Set(earlier.objects.map(keyOf));
-    const updated = earlier.objects.map((object) => overlay.get(keyOf(object)) ?? object);
-    return {
-      objects: [...updated, ...objects.filter((object) => !known.has(keyOf(object)))],
-      dependencies: earlier.dependencies,
-    };
+  private async explained<T>(write: () => Promise<T>): Promise<T> {
+    try {
+      return await write();
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const message = `${this.stack.store.description} could not be saved: ${error.message}`;
+      throw new ApiError(error.status, message, error.reason, error.causes);
+    }
   }
 }

@@ -6,6 +6,7 @@ import { numberAt, textAt } from '../../model/json';
 import type { KubeObject } from '../../model/object';
 import type { Stack } from '../stack';
 import type { Deadline } from '../wait/deadline';
+import { patientFor } from './patience';
 
 const LEASE_SECONDS = 15;
 const RENEW_MS = 3000;
@@ -27,7 +28,10 @@ type Lockable = Pick<Stack, 'cluster' | 'name' | 'namespace'>;
 const leaseName = (stack: Lockable) => ({ name: `keelson.${stack.name}`, namespace: stack.namespace });
 const holderOf = (lease: KubeObject | undefined) => textAt(lease, 'spec', 'holderIdentity');
 const durationMs = (lease: KubeObject) => (numberAt(lease, 'spec', 'leaseDurationSeconds') ?? LEASE_SECONDS) * 1000;
-const readLease = (stack: Lockable) => stack.cluster.get(Resources.leases, leaseName(stack), { urgent: true });
+const readLease = (stack: Lockable, signal?: AbortSignal) =>
+  stack.cluster.get(Resources.leases, leaseName(stack), { urgent: true, signal });
+const stillLocked = (stack: Lockable, holder: string) =>
+  new KeelsonError('Locked', `Stack ${stack.name} is still locked by ${holder}. Nothing was changed.`);
 
 /** Judged by the server's clock alone, since the holder's may be anywhere. Both stamps are cut to the second. */
 function hasExpired(stack: Lockable, lease: KubeObject): boolean {
@@ -35,10 +39,10 @@ function hasExpired(stack: Lockable, lease: KubeObject): boolean {
   return Number.isFinite(written) && stack.cluster.client.serverTime - written > durationMs(lease);
 }
 
-/** Who is running the stack now, if anyone. */
-export async function currentHolder(stack: Lockable): Promise<string | undefined> {
+export async function lockState(stack: Lockable): Promise<'free' | 'held' | 'abandoned'> {
   const lease = await readLease(stack);
-  return lease && !hasExpired(stack, lease) ? holderOf(lease) : undefined;
+  if (!lease) return 'free';
+  return holderOf(lease) && !hasExpired(stack, lease) ? 'held' : 'abandoned';
 }
 
 /** The right to write a stack: a Lease that is renewed for as long as it is held. */
@@ -58,7 +62,9 @@ export class Lock {
     const lock = new Lock(stack);
     let seen: { readonly lease: KubeObject; readonly since: number } | undefined;
     let free: KubeObject | undefined;
-    while (!(await lock.write(free))) {
+    const patiently = patientFor(stack, deadline);
+    for (let attempt = 1; !(await patiently(() => lock.write(free))); attempt += 1) {
+      if (attempt > 2 && deadline.passed) throw stillLocked(stack, 'other runs');
       for (;;) {
         const lease = (free = await readLease(stack));
         const holder = holderOf(lease);
@@ -68,8 +74,7 @@ export class Lock {
         if (!seen || seen.lease.metadata.resourceVersion !== lease.metadata.resourceVersion)
           seen = { lease, since: performance.now() };
         if (performance.now() - seen.since > durationMs(lease)) break;
-        if (deadline.passed)
-          throw new KeelsonError('Locked', `Stack ${stack.name} is still locked by ${holder}. Nothing was changed.`);
+        if (deadline.passed) throw stillLocked(stack, holder);
         await pause(POLL_MS, stack.options.signal);
       }
     }
@@ -95,9 +100,12 @@ export class Lock {
     this.lease = undefined;
     if (!uid) return;
     // A Lease that cannot be deleted expires.
-    await this.stack.cluster
-      .delete(Resources.leases, leaseName(this.stack), { preconditions: { uid, resourceVersion }, urgent: true })
-      .catch(() => undefined);
+    const options = {
+      preconditions: { uid, resourceVersion },
+      urgent: true,
+      signal: AbortSignal.timeout(RENEW_MS * 2),
+    };
+    await this.stack.cluster.delete(Resources.leases, leaseName(this.stack), options).catch(() => undefined);
   }
 
   /** Creates the Lease, or writes over the version given. Says whether it is then ours. */
@@ -116,15 +124,17 @@ export class Lock {
       spec,
     };
     const options = { urgent: true, signal: AbortSignal.timeout(over ? RENEW_MS * 2 : LEASE_SECONDS * 1000) };
-    const written = await this.stack.cluster[over ? 'update' : 'create'](Resources.leases, lease, options).catch(
-      (error: unknown) => {
+    const written = await this.stack.cluster[over ? 'update' : 'create'](Resources.leases, lease, options)
+      .catch((error: unknown) => {
         // Where only the reply was lost, the retry conflicts with our own write.
-        if (hasStatus(error, 409) || (over && hasStatus(error, 404))) return readLease(this.stack);
+        if (hasStatus(error, 409) || (over && hasStatus(error, 404))) return readLease(this.stack, options.signal);
+        throw error;
+      })
+      .catch((error: unknown) => {
         throw options.signal.aborted
           ? new KeelsonError('Timeout', 'The API server did not answer a write of the lock.')
           : error;
-      },
-    );
+      });
     if (holderOf(written) !== this.holder) return false;
     this.lease = written;
     if (textAt(written, 'spec', 'renewTime') === spec.renewTime)

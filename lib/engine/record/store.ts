@@ -1,44 +1,43 @@
-import { randomBytes } from 'node:crypto';
-import { gunzipSync, gzipSync } from 'node:zlib';
-import { hasStatus, Resources, type CallOptions, type Cluster } from '../../cluster';
+import { hasStatus, Resources, type Cluster } from '../../cluster';
 import { PREFIX } from '../../model/annotations';
-import { assertKnownFormat, KeelsonError, messageOf } from '../../model/errors';
+import { assertKnownFormat, KeelsonError } from '../../model/errors';
 import { textAt } from '../../model/json';
 import type { KubeObject } from '../../model/object';
+import { damaged, isContent, ManifestsShape, pack, RecordShape, unpack, type Packed } from './content';
 import { RECORD_FORMAT, type Content, type StackRecord, type StoredManifests } from './format';
+import type { Patient } from './patience';
 
 export const RECORD_LABEL = `${PREFIX}record`;
 export const HEAD_TYPE = `${PREFIX}record`;
 const PART_TYPE = `${PREFIX}record-part`;
 const FORMAT_ANNOTATION = `${PREFIX}record-format`;
 const CONTENT_ANNOTATION = `${PREFIX}record-content`;
-// A Secret holds at most 1 MiB.
-const PART_BYTES = 900 * 1024;
 
-/** A record, and the Secret that it was read from. Saving succeeds only while that Secret is unchanged. */
+/** A record, and the Secret that it was read from. Saving succeeds only while that Secret still holds it. */
 export interface Saved {
   readonly record: StackRecord;
   readonly resourceVersion: string | undefined;
   readonly content: Content;
 }
 
-export interface Packed extends Content {
-  readonly chunks: readonly Buffer[];
+export interface Writer {
+  readonly permit: () => void;
+  readonly patiently: Patient;
 }
 
-export function pack(value: StackRecord | StoredManifests): Packed {
-  const bytes = gzipSync(JSON.stringify(value), { level: 1 });
-  const parts = Math.ceil(bytes.length / PART_BYTES);
-  const chunks = Array.from({ length: parts }, (_, part) => bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
-  return { id: randomBytes(6).toString('hex'), parts, chunks };
-}
-
-function contentOf(head: KubeObject): Content {
+function contentOf(head: KubeObject | undefined): Content {
   const [id = '', parts] = (textAt(head, 'metadata', 'annotations', CONTENT_ANNOTATION) ?? '').split('/');
   return { id, parts: Number(parts) };
 }
 
 const chunkOf = (secret: KubeObject | undefined) => Buffer.from(textAt(secret, 'data', 'content') ?? '', 'base64');
+
+/** The parts that `saved` does not refer to. */
+export function strayParts(parts: readonly string[], saved: Saved | undefined): string[] {
+  const contents = saved ? [saved.content, ...saved.record.revisions.map((revision) => revision.manifests)] : [];
+  const used = new Set(contents.map((content) => content.id));
+  return parts.filter((name) => !used.has(name.split('.')[2] ?? ''));
+}
 
 /**
  * A stack's record in Secrets. The head holds the first part of the record and names the others, which never change
@@ -46,6 +45,8 @@ const chunkOf = (secret: KubeObject | undefined) => Buffer.from(textAt(secret, '
  */
 export class RecordStore {
   private readonly headName: string;
+  /** Heads that were sent, and may have landed though no reply said so. */
+  private readonly unconfirmed = new Set<string>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -53,6 +54,10 @@ export class RecordStore {
     private readonly namespace = cluster.namespace,
   ) {
     this.headName = `keelson.${stack}`;
+  }
+
+  get description(): string {
+    return `The record of stack ${this.stack} (Secret ${this.namespace}/${this.headName})`;
   }
 
   async load(): Promise<Saved | undefined> {
@@ -70,47 +75,58 @@ export class RecordStore {
   }
 
   async open(head: KubeObject): Promise<Saved> {
-    const what = `The record of stack ${this.stack} (Secret ${this.namespace}/${this.headName})`;
+    const what = this.description;
     if (head.type !== HEAD_TYPE) throw new KeelsonError('Refused', `${what} is not Keelson's. Use another stack name.`);
-    assertKnownFormat(what, Number(textAt(head, 'metadata', 'annotations', FORMAT_ANNOTATION)), RECORD_FORMAT);
+    const format = Number(textAt(head, 'metadata', 'annotations', FORMAT_ANNOTATION));
+    if (!(format >= 1)) throw damaged(what, `its annotation ${FORMAT_ANNOTATION} is missing or wrong`);
+    assertKnownFormat(what, format, RECORD_FORMAT);
     const content = contentOf(head);
-    const record = await this.read<StackRecord>(what, content, head);
+    if (!isContent(content)) throw damaged(what, `its annotation ${CONTENT_ANNOTATION} is missing or wrong`);
+    const record = unpack<StackRecord>(what, await this.readChunks(what, content, head), RecordShape);
     return { record, content, resourceVersion: head.metadata.resourceVersion };
   }
 
+  async readManifests(revision: number, content: Content): Promise<StoredManifests> {
+    const what = `Revision ${revision} of stack ${this.stack}`;
+    return unpack(what, await this.readChunks(what, content), ManifestsShape);
+  }
+
   /** Gives `undefined` if another run has saved the record since `previous` was read. */
-  async save(record: StackRecord, previous: Saved | undefined, options: CallOptions): Promise<Saved | undefined> {
+  async save(record: StackRecord, previous: Saved | undefined, writer: Writer): Promise<Saved | undefined> {
     const packed = pack(record);
-    await this.writeParts(packed, options, 1);
+    await this.writeParts(packed, writer, 1);
     const head = this.secret(this.headName, HEAD_TYPE, packed.chunks[0]);
-    head.metadata.resourceVersion = previous?.resourceVersion;
     head.metadata.annotations = {
       [FORMAT_ANNOTATION]: String(RECORD_FORMAT),
       [CONTENT_ANNOTATION]: `${packed.id}/${packed.parts}`,
     };
-    const written = await this.cluster[previous ? 'update' : 'create'](Resources.secrets, head, options).catch(
-      (error: unknown) => {
-        // Where only the reply was lost, the retry conflicts with our own write.
-        if (hasStatus(error, 409) || (previous && hasStatus(error, 404))) return this.get(this.headName);
-        throw error;
-      },
-    );
-    if (!written || contentOf(written).id !== packed.id) return undefined;
-    return { record, content: contentOf(written), resourceVersion: written.metadata.resourceVersion };
+    this.unconfirmed.add(packed.id);
+    const written = await this.switchHead(previous, packed.id, writer, (resourceVersion) => {
+      head.metadata.resourceVersion = resourceVersion;
+      return this.cluster[resourceVersion ? 'update' : 'create'](Resources.secrets, head, writer);
+    });
+    if (contentOf(written).id !== packed.id) return undefined;
+    this.unconfirmed.clear();
+    return { record, content: contentOf(written), resourceVersion: written?.metadata.resourceVersion };
   }
 
-  async writeParts({ id, chunks }: Packed, options: CallOptions, first = 0): Promise<void> {
+  /** Says `false` if another run has saved the record since `previous` was read. */
+  async erase(previous: Saved | undefined, writer: Writer): Promise<boolean> {
+    const remove = (resourceVersion: string | undefined) => this.remove(this.headName, writer, resourceVersion);
+    return (await this.switchHead(previous, undefined, writer, remove)) === undefined;
+  }
+
+  async writeParts({ id, chunks }: Packed, writer: Writer, first = 0): Promise<void> {
     const writes = chunks.slice(first).map(async (chunk, index) => {
       const part = this.secret(this.partName(id, first + index), PART_TYPE, chunk);
-      await this.cluster.create(Resources.secrets, part, options).catch((error: unknown) => {
-        if (!hasStatus(error, 409)) throw error;
-      });
+      await writer
+        .patiently(() => this.cluster.create(Resources.secrets, part, writer))
+        .catch(async (error: unknown) => {
+          // Where only the reply was lost, the retry is refused for the name or the quota that the part took itself.
+          if (!hasStatus(error, 403, 409) || !(await this.get(part.metadata.name))) throw error;
+        });
     });
     await Promise.all(writes);
-  }
-
-  readManifests(revision: number, content: Content): Promise<StoredManifests> {
-    return this.read(`Revision ${revision} of stack ${this.stack}`, content);
   }
 
   /** The names of all parts, including those that a run cut short has left. */
@@ -124,25 +140,40 @@ export class RecordStore {
     return items.map((part) => part.metadata.name).filter((name) => name.startsWith(`${this.headName}.`));
   }
 
-  /** Deletes the parts that `saved` does not refer to. */
-  async sweep(parts: readonly string[], saved: Saved | undefined, options: CallOptions): Promise<void> {
-    const contents = saved ? [saved.content, ...saved.record.revisions.map((revision) => revision.manifests)] : [];
-    const used = new Set(contents.map((content) => content.id));
-    await Promise.all(
-      parts.filter((name) => !used.has(name.split('.')[2] ?? '')).map((name) => this.remove(name, options)),
-    );
+  async removeParts(names: readonly string[], writer: Writer): Promise<void> {
+    await Promise.all(names.map((name) => writer.patiently(() => this.remove(name, writer))));
   }
 
-  async erase(options: CallOptions): Promise<void> {
-    await this.remove(this.headName, options);
+  /** Makes a write that is conditional on the head's version, and gives the head as it then is, whoever wrote it. */
+  private async switchHead(
+    previous: Saved | undefined,
+    wanted: string | undefined,
+    { patiently }: Writer,
+    write: (resourceVersion: string | undefined) => Promise<KubeObject | undefined>,
+  ): Promise<KubeObject | undefined> {
+    for (let version = previous?.resourceVersion; ;) {
+      try {
+        return await patiently(() => write(version));
+      } catch (error) {
+        if (!hasStatus(error, 403, 404, 409)) throw error;
+        const head = await this.get(this.headName);
+        if (head?.metadata.resourceVersion === version) throw error;
+        // A conflict may be with a write of our own whose reply was lost, or with a tool that only labels Secrets.
+        const { id } = contentOf(head);
+        if (id === wanted || !(id === previous?.content.id || this.unconfirmed.has(id))) return head;
+        version = head?.metadata.resourceVersion;
+      }
+    }
   }
 
-  private remove(name: string, options: CallOptions): Promise<unknown> {
-    return this.cluster.delete(Resources.secrets, { name, namespace: this.namespace }, options);
+  private async remove(name: string, { permit }: Writer, resourceVersion?: string): Promise<undefined> {
+    const options = { permit, preconditions: { resourceVersion }, mustBeServed: true };
+    await this.cluster.delete(Resources.secrets, { name, namespace: this.namespace }, options);
   }
 
   private get(name: string): Promise<KubeObject | undefined> {
-    return this.cluster.get(Resources.secrets, { name, namespace: this.namespace }, { urgent: true });
+    const options = { urgent: true, mustBeServed: true };
+    return this.cluster.get(Resources.secrets, { name, namespace: this.namespace }, options);
   }
 
   private partName(id: string, part: number): string {
@@ -154,19 +185,12 @@ export class RecordStore {
     return { apiVersion: 'v1', kind: 'Secret', metadata, type, data: { content: chunk?.toString('base64') } };
   }
 
-  private async read<T>(what: string, { id, parts }: Content, head?: KubeObject): Promise<T> {
+  private async readChunks(what: string, { id, parts }: Content, head?: KubeObject): Promise<Buffer[]> {
     const secrets = await Promise.all(
-      Array.from({ length: parts || 1 }, (_, part) => (head && part === 0 ? head : this.get(this.partName(id, part)))),
+      Array.from({ length: parts }, (_, part) => (head && part === 0 ? head : this.get(this.partName(id, part)))),
     );
     const missing = secrets.indexOf(undefined);
-    if (missing >= 0) throw new KeelsonError('NotFound', `${what} lacks its Secret ${this.partName(id, missing)}.`);
-    try {
-      return JSON.parse(gunzipSync(Buffer.concat(secrets.map(chunkOf))).toString());
-    } catch (error) {
-      throw new KeelsonError(
-        'InvalidInput',
-        `${what} is damaged: ${error instanceof SyntaxError ? 'not JSON' : messageOf(error)}.`,
-      );
-    }
+    if (missing >= 0) throw damaged(what, `it lacks its Secret ${this.partName(id, missing)}`);
+    return secrets.map(chunkOf);
   }
 }

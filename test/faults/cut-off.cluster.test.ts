@@ -1,0 +1,105 @@
+import { KeelsonError } from '../../lib/model/errors';
+import { eventually } from '../support/eventually';
+import { configMap, deployment, namespaceNamed, object } from '../support/objects';
+import { BULKY, expectDeployed, SHOP, SMALL } from './apps';
+import { forAll, rig, rigWithoutNamespace, writeLabels } from './rig';
+
+const MINUTES = 60_000;
+
+/** A stack that holds `app.first` unless the run to be cut off is the install. */
+async function prepare(app, run) {
+  const stack = await (app.ownsNamespace ? rigWithoutNamespace : rig)(app.options);
+  const own = app.ownsNamespace ? [namespaceNamed(stack.namespace)] : [];
+  const declared = (input) => (input ? [...own, ...app[input]] : []);
+  const converge = (input, more?) => (input ? stack.deploy(declared(input), more) : stack.destroy(more));
+  if (run !== 'install') await converge('first');
+  return { stack, declared, converge, input: { install: 'first', upgrade: 'second' }[run] };
+}
+
+async function writesOf(app, run) {
+  const { stack, converge, input } = await prepare(app, run);
+  const { kubeconfig, requests } = await stack.proxy();
+  await converge(input, { kubeconfig });
+  return requests.map(writeLabels()).filter(Boolean);
+}
+
+/** Starts a run and ends its life at one write. What was on its way by then still lands. */
+async function cutOff(stack, start, write, when) {
+  const labelOf = writeLabels();
+  const passed = [];
+  const seen = [];
+  let dead = false;
+  let die;
+  const died = new Promise((resolve) => (die = resolve));
+  const { kubeconfig, cutWatches } = await stack.proxy((request) => {
+    if (dead) return 'reset';
+    dead = labelOf(request) === write;
+    if (dead) die('cut off');
+    if (dead && when === 'before') return 'reset';
+    if (request.isWrite) passed.push(request);
+    return dead ? 'drop-reply' : 'pass';
+  });
+  const ending = start({ kubeconfig, onRequest: undefined, onEvent: (event) => dead || seen.push(event) }).catch(
+    (error) => error,
+  );
+  expect(await Promise.race([died, ending])).toBe('cut off');
+  cutWatches();
+  await eventually(() => expect(passed.filter(({ status }) => !status)).toEqual([]));
+  await stack.dropLease();
+  return { seen, ending };
+}
+
+async function expectRolled(stack, times) {
+  const replicaSets = await stack.list(object('apps/v1', 'ReplicaSet', ''));
+  const { uid } = (await stack.get(deployment('web'))).metadata;
+  expect(replicaSets.filter(({ metadata }) => metadata.ownerReferences[0].uid === uid)).toHaveLength(1 + times);
+}
+
+const APPS = {
+  'an app with a workload, a Job, an owner and generated names': SHOP,
+  'an app that declares its own namespace': { ...SMALL, ownsNamespace: true, options: { allowDelete: ['Namespace'] } },
+  'an app whose record has several parts': BULKY,
+};
+
+describe.each(Object.entries(APPS))('%s', (_name, app) => {
+  test.each(['install', 'upgrade', 'destroy'])(
+    'converges after its %s is cut off at any write',
+    async (run) => {
+      const writes = await writesOf(app, run);
+      // The state after one write is that before the next, so each state meets both the same input and another.
+      const cases = writes.flatMap((write) => [
+        { write, when: 'before', next: 'same' },
+        { write, when: 'after', next: 'other' },
+      ]);
+      const endings = [];
+      await forAll(cases, async ({ write, when, next }) => {
+        const { stack, declared, converge, input } = await prepare(app, run);
+        const metadata = { labels: { 'keelson.dev/stack': `${stack.namespace}.app` } };
+        const bystander = !app.ownsNamespace && (await stack.create(configMap('worker-other', {}, { metadata })));
+        const { seen, ending } = await cutOff(stack, (more) => converge(input, more), write, when);
+        endings.push(ending);
+
+        const nextInput = next === 'same' ? input : 'other';
+        const { done } = await converge(nextInput);
+        await expectDeployed(stack, declared(nextInput));
+        expect(bystander && (await stack.get(bystander))).toEqual(bystander);
+        expect(Boolean(await stack.get(namespaceNamed(stack.namespace)))).toBe(
+          Boolean(nextInput || !app.ownsNamespace),
+        );
+        if (app === SHOP && run === 'upgrade') await expectRolled(stack, 1);
+        const completed = seen.filter(({ type, ref }) => type === 'ready' && ref.kind === 'Job');
+        expect(
+          done.filter(({ action, ref }) => completed.length > 0 && ref.kind === 'Job' && action !== 'delete'),
+        ).toEqual([]);
+
+        stack.writes.length = 0;
+        if (nextInput) await converge(nextInput);
+        expect(stack.writes).toEqual([]);
+      });
+      expect(writes.length).toBeGreaterThan(4);
+      const errors = (await Promise.all(endings)).filter((ending) => ending.status !== 'succeeded');
+      expect(errors.filter((error) => !KeelsonError.is(error))).toEqual([]);
+    },
+    5 * MINUTES,
+  );
+});
