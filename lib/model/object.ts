@@ -98,3 +98,9 @@ export function isCustom({ apiVersion }: Pick<ObjectRef, 'apiVersion'>): boolean
 }
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
+
+/** For an object that is kept but not merged: its managedFields take more memory than all the rest. */
+export function withoutManagedFields(object: KubeObject): KubeObject {
+  const { managedFields: _managedFields, ...metadata } = object.metadata;
+  return { ...object, metadata };
+}

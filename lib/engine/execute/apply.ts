@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { backoffMs, pause, type ApiError } from '../../cluster';
 import { forCreation } from '../../merge';
 import { KeelsonError } from '../../model/errors';
-import { isCustom, type KubeObject } from '../../model/object';
+import { isCustom, withoutManagedFields, type KubeObject } from '../../model/object';
 import { podTemplatePath } from '../../model/workloads';
 import { isWebhookConfiguration } from '../graph/webhooks';
 import { patiently } from '../live/patience';
@@ -67,9 +67,11 @@ export class Applier {
     };
     const write = { cluster: stack.cluster, resource: step.resource, declare, permit, onWarning };
     const { after, merged, exact } = await this.patiently(step, () => writeObject(write, seen));
-    Object.assign(step, { uid: after.metadata.uid, declared: declaredBy(merged), after });
+    step.uid = after.metadata.uid;
+    step.declared = declaredBy(merged);
+    step.after = withoutManagedFields(after);
     ledger.inventory.stored(step, after, exact);
-    return after;
+    return step.after;
   }
 
   private assertWritable(step: Step, live: KubeObject): void {

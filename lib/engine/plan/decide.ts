@@ -12,7 +12,7 @@ import {
 import type { Declaration, Merged } from '../../merge';
 import { remember } from '../../model/collections';
 import { withValueAt } from '../../model/json';
-import type { KubeObject } from '../../model/object';
+import { withoutManagedFields, type KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { anySelects, selectionOf } from '../input/selection';
 import { changesOwnFields, writeObject, type Written } from '../live/write';
@@ -128,7 +128,7 @@ export class Decider {
     }
     const edited = this.isEdited(step, live, declaration);
     step.work = 'update';
-    step.after = after;
+    step.after = withoutManagedFields(after);
     step.fields = changedFields(live, after, {
       shape: declaration.shape,
       fieldManager: FIELD_MANAGER,
