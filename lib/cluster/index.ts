@@ -4,3 +4,4 @@ export { Cluster, FIELD_MANAGER, type PatchOptions, type Selection, type WriteOp
 export { Informer } from './informer';
 export type { ConnectOptions, RequestLog } from './options';
 export { isPathSegment, objectPath, Resources, type Named, type Resource } from './resource';
+export { byName, lastStateOf } from './watch';

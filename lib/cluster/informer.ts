@@ -1,10 +1,9 @@
-import { createInterface } from 'node:readline';
-import { numberAt } from '../model/json';
 import type { KubeObject } from '../model/object';
-import { hasStatus, refusal } from './api-error';
+import { hasStatus } from './api-error';
 import { backoffMs, pause } from './client';
 import type { Cluster, Selection } from './cluster';
-import { collectionPath, type Named, type Resource } from './resource';
+import type { Named, Resource } from './resource';
+import { watch } from './watch';
 
 export interface InformerOptions extends Selection {
   /** For a deletion, `object` is its last known state. */
@@ -99,34 +98,22 @@ export class Informer {
   /** Follows changes until the server ends the watch, and gives the version to resume from. */
   private async watch(from: string): Promise<string> {
     const { namespace, labelSelector, fieldSelector, onChange } = this.options;
-    const query = {
-      watch: true,
-      allowWatchBookmarks: true,
-      timeoutSeconds: WATCH_SECONDS,
+    const { signal } = this.stopped;
+    const options = {
+      namespace,
       labelSelector,
       fieldSelector,
+      resourceVersion: from,
+      timeoutSeconds: WATCH_SECONDS,
+      signal,
     };
-    const response = await this.cluster.client.stream(
-      {
-        path: collectionPath(this.resource, namespace),
-        query: { ...query, resourceVersion: from },
-        signal: this.stopped.signal,
-      },
-      (WATCH_SECONDS + 10) * 1000,
-    );
     let version = from;
-    try {
-      for await (const line of createInterface({ input: response })) {
-        const { type, object }: { type: string; object: KubeObject } = JSON.parse(line);
-        if (type === 'ERROR') throw refusal(numberAt(object, 'code') ?? 500, object);
-        version = object.metadata.resourceVersion ?? version;
-        if (type === 'BOOKMARK' || this.stopped.signal.aborted) continue;
-        if (type === 'DELETED') this.objects.delete(keyOf(object.metadata));
-        else this.objects.set(keyOf(object.metadata), object);
-        onChange?.(object, type === 'DELETED');
-      }
-    } finally {
-      response.on('error', () => undefined).destroy();
+    for await (const { type, object } of watch(this.cluster, this.resource, options)) {
+      version = object.metadata.resourceVersion ?? version;
+      if (type === 'BOOKMARK' || signal.aborted) continue;
+      if (type === 'DELETED') this.objects.delete(keyOf(object.metadata));
+      else this.objects.set(keyOf(object.metadata), object);
+      onChange?.(object, type === 'DELETED');
     }
     return version;
   }

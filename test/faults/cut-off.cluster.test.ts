@@ -2,7 +2,7 @@ import { KeelsonError } from '../../lib/model/errors';
 import { eventually } from '../support/eventually';
 import { configMap, deployment, namespaceNamed, object } from '../support/objects';
 import { BULKY, expectDeployed, SHOP, SMALL } from './apps';
-import { forAll, rig, rigWithoutNamespace, writeLabels } from './rig';
+import { forAll, labelOf, rig, rigWithoutNamespace, writeLabels } from './rig';
 
 const MINUTES = 60_000;
 
@@ -20,12 +20,15 @@ async function writesOf(app, run) {
   const { stack, converge, input } = await prepare(app, run);
   const { kubeconfig, requests } = await stack.proxy();
   await converge(input, { kubeconfig });
-  return requests.map(writeLabels()).filter(Boolean);
+  // A write that had to be sent again may get through at once in another run.
+  const retried = new Set(requests.filter(({ isWrite, status }) => isWrite && status >= 400).map(labelOf));
+  const labels = requests.map(writeLabels());
+  return labels.flatMap((write, index) => (write ? { write, certain: !retried.has(labelOf(requests[index])) } : []));
 }
 
 /** Starts a run and ends its life at one write. What was on its way by then still lands. */
-async function cutOff(stack, start, write, when) {
-  const labelOf = writeLabels();
+async function cutOff(stack, start, { write, certain, when }) {
+  const numbered = writeLabels();
   const passed = [];
   const seen = [];
   let dead = false;
@@ -33,7 +36,7 @@ async function cutOff(stack, start, write, when) {
   const died = new Promise((resolve) => (die = resolve));
   const { kubeconfig, cutWatches } = await stack.proxy((request) => {
     if (dead) return 'reset';
-    dead = labelOf(request) === write;
+    dead = numbered(request) === write;
     if (dead) die('cut off');
     if (dead && when === 'before') return 'reset';
     if (request.isWrite) passed.push(request);
@@ -42,17 +45,17 @@ async function cutOff(stack, start, write, when) {
   const ending = start({ kubeconfig, onRequest: undefined, onEvent: (event) => dead || seen.push(event) }).catch(
     (error) => error,
   );
-  expect(await Promise.race([died, ending])).toBe('cut off');
+  expect(await Promise.race([died, certain ? ending : ending.then(() => 'cut off')])).toBe('cut off');
   cutWatches();
   await eventually(() => expect(passed.filter(({ status }) => !status)).toEqual([]));
   await stack.dropLease();
   return { seen, ending };
 }
 
-async function expectRolled(stack, times) {
+async function expectRolledOnce(stack) {
   const replicaSets = await stack.list(object('apps/v1', 'ReplicaSet', ''));
   const { uid } = (await stack.get(deployment('web'))).metadata;
-  expect(replicaSets.filter(({ metadata }) => metadata.ownerReferences[0].uid === uid)).toHaveLength(1 + times);
+  expect(replicaSets.filter(({ metadata }) => metadata.ownerReferences[0].uid === uid)).toHaveLength(2);
 }
 
 const APPS = {
@@ -62,31 +65,31 @@ const APPS = {
 };
 
 describe.each(Object.entries(APPS))('%s', (_name, app) => {
-  test.each(['install', 'upgrade', 'destroy'])(
+  test.concurrent.each(['install', 'upgrade', 'destroy'])(
     'converges after its %s is cut off at any write',
     async (run) => {
       const writes = await writesOf(app, run);
       // The state after one write is that before the next, so each state meets both the same input and another.
       const cases = writes.flatMap((write) => [
-        { write, when: 'before', next: 'same' },
-        { write, when: 'after', next: 'other' },
+        { ...write, when: 'before', next: 'same' },
+        { ...write, when: 'after', next: 'other' },
       ]);
       const endings = [];
-      await forAll(cases, async ({ write, when, next }) => {
+      await forAll(cases, async (cut) => {
         const { stack, declared, converge, input } = await prepare(app, run);
         const metadata = { labels: { 'keelson.dev/stack': `${stack.namespace}.app` } };
         const bystander = !app.ownsNamespace && (await stack.create(configMap('worker-other', {}, { metadata })));
-        const { seen, ending } = await cutOff(stack, (more) => converge(input, more), write, when);
+        const { seen, ending } = await cutOff(stack, (more) => converge(input, more), cut);
         endings.push(ending);
 
-        const nextInput = next === 'same' ? input : 'other';
+        const nextInput = cut.next === 'same' ? input : 'other';
         const { done } = await converge(nextInput);
         await expectDeployed(stack, declared(nextInput));
         expect(bystander && (await stack.get(bystander))).toEqual(bystander);
         expect(Boolean(await stack.get(namespaceNamed(stack.namespace)))).toBe(
           Boolean(nextInput || !app.ownsNamespace),
         );
-        if (app === SHOP && run === 'upgrade') await expectRolled(stack, 1);
+        if (app === SHOP && run === 'upgrade') await expectRolledOnce(stack);
         const completed = seen.filter(({ type, ref }) => type === 'ready' && ref.kind === 'Job');
         expect(
           done.filter(({ action, ref }) => completed.length > 0 && ref.kind === 'Job' && action !== 'delete'),
@@ -100,6 +103,6 @@ describe.each(Object.entries(APPS))('%s', (_name, app) => {
       const errors = (await Promise.all(endings)).filter((ending) => ending.status !== 'succeeded');
       expect(errors.filter((error) => !KeelsonError.is(error))).toEqual([]);
     },
-    5 * MINUTES,
+    10 * MINUTES,
   );
 });

@@ -56,7 +56,7 @@ test.concurrent('a run with nothing to change clears away an abandoned lock', as
   await stack.deploy(SMALL.first);
   await stack.create({ ...LEASE, spec: { holderIdentity: 'gone', leaseDurationSeconds: 1 } });
   await sleep(2100);
-  await stack.deploy(SMALL.first);
+  expect((await stack.deploy(SMALL.first)).done).toEqual([]);
   await stack.expectTidy();
 });
 

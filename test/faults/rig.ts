@@ -95,9 +95,11 @@ export const emitted = (events, type) =>
     return event;
   });
 
+const limit = pLimit(12);
+
 /** Runs a few cases at a time, and names each one that fails. */
-export async function forAll(cases, check, atOnce = 8) {
-  const failures = await pLimit(atOnce).map(cases, (item) =>
+export async function forAll(cases, check) {
+  const failures = await limit.map(cases, (item) =>
     check(item).then(
       () => [],
       (error) => `${JSON.stringify(item)}: ${error.stack}`,

@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import { sharedSandbox } from 'keelson/testing';
 import { SandboxFiles } from '../../lib/sandbox/files';
 import { eventually } from '../support/eventually';
-import { configMap, deployment, gadgets, object, service } from '../support/objects';
+import { configMap, deployment, gadgets, job, object, service } from '../support/objects';
 import { failureOf } from '../support/stack';
 import { BULKY, expectDeployed, SHOP, SMALL } from './apps';
 import { closing, isWrite, labelOf, rig } from './rig';
@@ -107,6 +107,22 @@ test.concurrent.each([410, undefined])('a wait outlasts watches that keep ending
   await stack.deploy([deployment('web')], { kubeconfig }).finally(() => clearInterval(cutting));
   expect((await stack.get(deployment('web'))).status.readyReplicas).toBe(1);
   expect(requests.filter((request) => request.isWatch).length).toBeGreaterThan(2);
+});
+
+test.concurrent('a Job that completes and is cleaned up while the watch is broken counts as complete', async () => {
+  const stack = await rig({ wait: true });
+  const migration = job('migrate', { spec: { ttlSecondsAfterFinished: 0 } });
+  const cleanedUp = () => eventually(async () => expect(await stack.get(migration)).toBeUndefined());
+  let created = false;
+  const { kubeconfig } = await stack.proxy(async (request) => {
+    if (!request.path.includes('/jobs')) return 'pass';
+    if (request.isWatch && !request.query.has('fieldSelector')) return { status: 410 };
+    if (created) await cleanedUp();
+    created ||= request.isWrite;
+    return 'pass';
+  });
+  await stack.deploy([migration], { kubeconfig });
+  expect((await stack.deploy([migration])).done).toEqual([]);
 });
 
 test.concurrent.each([1, Infinity])('a list whose continue token expires %s times misses nothing', async (times) => {

@@ -1,4 +1,4 @@
-import type { Cluster, Informer } from '../../cluster';
+import { byName, type Cluster, type Informer } from '../../cluster';
 import { remember } from '../../model/collections';
 import { own } from '../../model/json';
 import { identityOf, refOf, type KubeObject } from '../../model/object';
@@ -62,7 +62,7 @@ export class Tracker {
   readonly lookup: Lookup;
 
   constructor(
-    private readonly cluster: Cluster,
+    readonly cluster: Cluster,
     private readonly options: TrackerOptions = {},
   ) {
     this.watches = new Watches(cluster, {
@@ -123,7 +123,7 @@ export class Tracker {
       return this.watches.of(resource, { namespace, labelSelector: label.join('=') });
     const named = remember(this.watchedByName, typeKey(resource), () => new Set<string>());
     if (named.size < WATCHES_BY_NAME) named.add(name);
-    const fieldSelector = named.has(name) ? `metadata.name=${name.replaceAll(/[\\,=]/g, '\\$&')}` : undefined;
+    const fieldSelector = named.has(name) ? byName(name) : undefined;
     return this.watches.of(resource, { namespace, fieldSelector });
   }
 

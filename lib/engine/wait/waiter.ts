@@ -1,3 +1,4 @@
+import { lastStateOf } from '../../cluster';
 import { Annotation } from '../../model/annotations';
 import { itemsAt, textsAt, withValueAt } from '../../model/json';
 import { isCustom, type KubeObject } from '../../model/object';
@@ -19,8 +20,6 @@ export interface ReadyOptions {
   /** How this run has just written it, and when. */
   readonly written?: { readonly how: 'created' | 'updated'; readonly at: number };
   readonly graceMs?: number;
-  /** Judges by the kind's own rules, whatever the object's annotation says. */
-  readonly plainly?: boolean;
   /** Judges by this goal, in place of the annotation's. */
   readonly goal?: string;
   /** Whether the config that the object fails for want of may yet be produced. */
@@ -37,6 +36,10 @@ const LOOK_CLOSER_MS = 2000;
 // The least time that a deletion gets, however little is left of the run's.
 const DELETION_MS = 3000;
 
+export function caveatOf(result: StatusResult | undefined): 'idle' | 'unverified' | undefined {
+  return (result?.idle && 'idle') || (result?.unverified && 'unverified') || undefined;
+}
+
 /** Waits for objects to be ready, or gone. */
 export class Waiter {
   constructor(
@@ -45,8 +48,8 @@ export class Waiter {
     private readonly readers?: ReadStatusOptions['readers'],
   ) {}
 
-  ready(subject: Located, options: ReadyOptions): Promise<Verdict> {
-    const { seen, written, graceMs, plainly, goal, mayAppear, onProgress } = options;
+  async ready(subject: Located, options: ReadyOptions): Promise<Verdict> {
+    const { seen, written, graceMs, goal, mayAppear, onProgress } = options;
     const started = performance.now();
     let failingSince: number | undefined;
     let reported: string | undefined;
@@ -57,7 +60,7 @@ export class Waiter {
     };
 
     function tooEarly(tree: StatusTree): boolean {
-      if (!written || !isCustom(subject.ref) || !subject.resource.hasStatus) return false;
+      if (!written || !isCustom(subject.ref)) return false;
       const stale =
         tree.undated &&
         written.how === 'updated' &&
@@ -69,7 +72,7 @@ export class Waiter {
       const failing = tree.status === 'Failed' && !(tree.missing && mayAppear?.(tree.missing));
       failingSince = failing ? (failingSince ?? performance.now()) : undefined;
       // A verdict from before this run may be about to be withdrawn, for something that the run has put right.
-      const final = tree.final && (written || subject.ref.kind === 'Job');
+      const final = tree.final && (written?.how === 'created' || subject.ref.kind === 'Job');
       return (
         failingSince !== undefined && performance.now() - failingSince >= (graceMs ?? (final ? 0 : FAILURE_GRACE_MS))
       );
@@ -78,9 +81,7 @@ export class Waiter {
     const judge = ({ object, deleted, error }: Sighting, full: boolean): Verdict | undefined => {
       const readable = object && !error && !(deleted && subject.ref.kind !== 'Job');
       const judged =
-        readable && (plainly || goal)
-          ? withValueAt(object, ['metadata', 'annotations', Annotation.waitFor], goal)
-          : object;
+        readable && goal ? withValueAt(object, ['metadata', 'annotations', Annotation.waitFor], goal) : object;
       const tree =
         readable && judged ? assess(judged, { lookup: full ? lookup : undefined, readers: this.readers }) : undefined;
       const message = tree?.message ?? (error ? `It cannot be read: ${error.message}` : 'It does not exist');
@@ -97,7 +98,11 @@ export class Waiter {
       if (message !== reported) onProgress?.((reported = message));
       return undefined;
     };
-    return this.tracker.follow({ subject, seen, judge });
+    const verdict = await this.tracker.follow({ subject, seen, judge });
+    if (!seen || subject.ref.kind !== 'Job' || verdict.outcome !== 'failed' || verdict.tree) return verdict;
+    // A Job can complete and be cleaned up before a watch has begun, or while one is broken.
+    const last = await lastStateOf(this.tracker.cluster, subject.resource, seen).catch(() => undefined);
+    return (last && judge({ object: last, deleted: true }, false)) ?? verdict;
   }
 
   /** Gives nothing once the object is gone, or else what holds it when the time is up. */
