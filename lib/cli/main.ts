@@ -11,7 +11,6 @@ function interruption(): AbortSignal {
   const controller = new AbortController();
   const interrupt = () => {
     if (controller.signal.aborted) process.exit(1);
-    tell(['', 'Stopping. A second Ctrl-C stops at once.']);
     controller.abort(new KeelsonError('Interrupted', 'Interrupted.'));
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);

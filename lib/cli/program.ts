@@ -135,6 +135,10 @@ export function createProgram(execute: (flags: Flags, handler: Handler) => Promi
     .description('Infrastructure as code for Kubernetes, in TypeScript.')
     .version(version)
     .showHelpAfterError('Add --help for usage.')
+    .configureOutput({
+      outputError: (text, write) =>
+        write(text.includes("'--dry-run") ? `${text}"keelson diff" shows what would change.\n` : text),
+    })
     .addHelpText('after', '\nTo begin:\n  keelson init\n  keelson sandbox\n  keelson deploy');
   for (const [name, { summary, argument, options, examples, run }] of Object.entries(COMMANDS)) {
     const command = program.command(name).description(summary);

@@ -4,11 +4,12 @@ import { podTemplatePath } from '../model/workloads';
 import { remarkLines } from './render/plan';
 import { failureLines, PAST } from './render/result';
 import { elapsed, nameOf } from './render/words';
-import { canRedraw, paint, styled, tell, type Line } from './terminal';
+import { canRedraw, paint, prose, styled, tell, type Line } from './terminal';
 
 const REDRAW_MS = 100;
 const HEARTBEAT_MS = 10_000;
-const WAITS_SHOWN = 8;
+const WAITS_SHOWN = 6;
+const LONGEST_WAIT = 200;
 // On a terminal, a larger run is told by its counts alone.
 const LISTED_WRITES = 40;
 
@@ -45,6 +46,11 @@ export class Progress {
     if (event.type === 'plan') this.stop();
     else if (event.type !== 'warning')
       this.timer ??= setInterval(() => this.show(), this.screen ? REDRAW_MS : HEARTBEAT_MS);
+  };
+
+  readonly onInterrupt = (): void => {
+    this.unwritten.push('', 'Stopping once the writes in flight have finished. A second Ctrl-C stops at once.');
+    this.flush();
   };
 
   stop(): void {
@@ -111,11 +117,10 @@ export class Progress {
       totals?.objects ? `${Math.min(counts.ready, totals.objects)}/${totals.objects} ready` : '',
       waiting.size > 0 ? `waiting for ${waiting.size}` : '',
     ];
-    const width = screen ? process.stderr.columns || 80 : Infinity;
     const waits = [...waiting.values()].slice(0, WAITS_SHOWN).map((wait) => `  ${wait}`);
     const lines = [
       styled('bold', `[${elapsed(this.started)}] ${parts.filter(Boolean).join(', ')}`),
-      ...waits.map((wait) => styled('dim', wait.length > width ? `${wait.slice(0, width - 1)}…` : wait)),
+      ...waits.map((wait) => prose('dim', wait.length > LONGEST_WAIT ? `${wait.slice(0, LONGEST_WAIT)}…` : wait)),
       ...(waiting.size > waits.length ? [styled('dim', `  and ${waiting.size - waits.length} more`)] : []),
     ];
     if (screen) screen(paint(lines, process.stderr));

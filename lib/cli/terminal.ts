@@ -1,12 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import { styleText } from 'node:util';
+import wordWrap from 'word-wrap';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'magenta';
 
 /** Renderers give lines, and only this file turns them into bytes: so no text from a cluster can steer the terminal. */
-export type Line = string | { readonly text: string; readonly style: Style | undefined };
+export type Line = string | { readonly text: string; readonly style: Style | undefined; readonly prose?: true };
 
 export const styled = (style: Style | undefined, text: string): Line => ({ text, style });
+/** A line that a terminal should break between words, and not in the middle of one. */
+export const prose = (style: Style | undefined, text: string): Line => ({ text, style, prose: true });
 export const textOf = (line: Line): string => (typeof line === 'string' ? line : line.text);
 
 // Control characters other than tab, and those that reorder text.
@@ -18,12 +21,21 @@ export function printable(text: string): string {
 
 /** A text of several lines, each with a prefix. */
 export function linesOf(text: string, style?: Style, prefix = ''): Line[] {
-  return text.split(/\r?\n/).map((line) => styled(style, prefix + line));
+  return text.split(/\r?\n/).map((line) => prose(style, prefix + line));
+}
+
+function wrapped(text: string, columns: number): string {
+  const [lead = ''] = /^[ │├└]*/.exec(text) ?? [];
+  const indent = lead.replaceAll(/[├│]/g, '│').replace('└', ' ') + '  ';
+  const width = columns - indent.length - 1;
+  if (text.length <= columns || width < 20) return text;
+  return lead + wordWrap(text.slice(lead.length), { width, indent: '', newline: `\n${indent}`, trim: true });
 }
 
 export function paint(lines: readonly Line[], stream: NodeJS.WriteStream): string {
   const painted = lines.map((line) => {
-    const text = printable(textOf(line));
+    const safe = printable(textOf(line));
+    const text = typeof line !== 'string' && line.prose && stream.isTTY ? wrapped(safe, stream.columns) : safe;
     return typeof line === 'string' || !line.style ? text : styleText(line.style, text, { stream });
   });
   return painted.join('\n');

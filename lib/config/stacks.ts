@@ -35,5 +35,7 @@ export function resolveStacks(
   if (listed.length > 0 && all) return [...listed];
   if (project?.stack !== undefined) return [stackNamed(project, project.stack)];
   if (listed.length > 0) refuse(`Say which stack, with --stack: ${listed.map(({ name }) => name).join(', ')}.`);
-  return refuse(`Name the stack with --stack NAME${project ? ', or as keelson.stack in cdk8s.yaml' : ''}.`);
+  return refuse(
+    `Name the stack with --stack NAME${project ? ', or as keelson.stack in cdk8s.yaml' : ', or go to the folder that has cdk8s.yaml'}.`,
+  );
 }

@@ -2,11 +2,12 @@ import { Cluster, Resources, type ConnectOptions } from '../cluster';
 import { KeelsonError } from '../model/errors';
 import { own } from '../model/json';
 import type { StackOptions } from './options';
-import type { Revision, StackRecord } from './record/format';
+import type { Revision } from './record/format';
+import { openRecord } from './record/load';
 import { lockState } from './record/lock';
 import { publicRevision } from './record/revisions';
 import { HEAD_TYPE, RECORD_LABEL, RecordStore } from './record/store';
-import { withStack, type Stack } from './stack';
+import { withStack } from './stack';
 
 export interface StackSummary {
   readonly stack: string;
@@ -16,12 +17,6 @@ export interface StackSummary {
   readonly revision: Revision | undefined;
   /** Why its record could not be read. */
   readonly error?: string;
-}
-
-export async function openRecord(stack: Stack): Promise<{ record: StackRecord; revisions: Revision[] }> {
-  const [saved, lock] = await Promise.all([stack.store.load(), lockState(stack).catch(() => 'held')]);
-  const { record } = saved ?? stack.notFound();
-  return { record, revisions: record.revisions.map((revision) => publicRevision(revision, lock === 'held')) };
 }
 
 /** The stack's revisions, oldest first. */

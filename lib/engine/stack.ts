@@ -61,7 +61,7 @@ export class Stack {
   notFound(): never {
     throw new KeelsonError(
       'NotFound',
-      `There is no stack ${this.name} in the namespace ${this.namespace} of context ${this.cluster.context}.`,
+      `There is no stack ${this.name} in the namespace ${this.namespace} of context ${this.cluster.context}. "keelson list -A" shows those that there are.`,
     );
   }
 

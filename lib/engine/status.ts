@@ -3,15 +3,16 @@ import { pause } from '../cluster';
 import { KeelsonError } from '../model/errors';
 import { identityOf, refOf, type KubeObject, type ObjectRef } from '../model/object';
 import { assess, type Status, type StatusTree } from '../status';
-import { openRecord } from './history';
 import { Kinds } from './input/kinds';
 import { selects } from './input/selection';
 import { readLive, type Located } from './live/read';
 import type { StackOptions } from './options';
 import type { StackAddress } from './plan/plan';
 import type { Revision } from './record/format';
+import { openRecord } from './record/load';
 import { withStack, type Stack } from './stack';
 import { Snapshot } from './wait/snapshot';
+import { caveatOf } from './wait/waiter';
 import { Watches } from './wait/watches';
 
 export interface ObjectStatus {
@@ -37,16 +38,9 @@ export interface StatusOptions extends StackOptions {
 const REDRAW_MS = 250;
 const RECORD_REREAD_MS = 5000;
 
-export function objectStatus({
-  object,
-  status,
-  message,
-  idle,
-  unverified,
-  outdated,
-  children,
-}: StatusTree): ObjectStatus {
-  const caveat = (outdated && 'outdated') || (idle && 'idle') || (unverified && 'unverified') || undefined;
+export function objectStatus(tree: StatusTree): ObjectStatus {
+  const { object, status, message, outdated, children } = tree;
+  const caveat = outdated ? 'outdated' : caveatOf(tree);
   return { ref: refOf(object), status, message, caveat, children: children.map(objectStatus) };
 }
 

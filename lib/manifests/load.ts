@@ -15,6 +15,8 @@ function filesAt(given: string): string[] {
   if (/^https?:\/\//.test(given))
     throw new KeelsonError('InvalidInput', 'A manifest cannot be read from a URL. Download it, or pipe it to -f -');
   if (given === STDIN || !fs.statSync(given).isDirectory()) return [given];
+  if (fs.existsSync(path.join(given, 'Chart.yaml')))
+    throw new KeelsonError('InvalidInput', `${given} is a Helm chart. Render it first: helm template NAME ${given}`);
   const files = filesBeneath(given);
   if (files.length > 0) return files;
   throw new KeelsonError('InvalidInput', `${given}: the folder holds no .yaml, .yml or .json file`);

@@ -1,11 +1,11 @@
 import { digest } from '../model/digest';
 import type { PathStep } from '../model/field-path';
-import { isFields, withValueAt } from '../model/json';
+import { fieldsAt, isFields, withValueAt } from '../model/json';
 import { kindOf, type KubeObject, type ManagedFieldsEntry } from '../model/object';
 import { isSecret } from '../model/secrets';
 import type { Shape } from '../model/shape';
 import { otherBaselines, readBaseline, readJsonAnnotation, withBaseline } from './baseline';
-import { canonical, fieldsOf, type FieldSet } from './field-set';
+import { canonical, fieldIn, fieldsOf, type FieldSet } from './field-set';
 import { withLiveValue } from './held-fields';
 import { claimsOn, unionOf } from './managed-fields';
 import { LAST_APPLIED, normalize, withAliasInStep, withoutNulls } from './normalize';
@@ -94,6 +94,13 @@ function recorded(object: KubeObject, declaration: Declaration, fields: FieldSet
   return withBaseline(object, declaration.baselineKey, { fields, digest: fingerprint });
 }
 
+/** The keys of a Secret that are declared empty, for a controller that has since filled them. */
+function filledPlaceholders(desired: KubeObject, live: KubeObject, managed: readonly FieldSet[]): PathStep[][] {
+  const empty = isSecret(live) ? Object.entries(fieldsAt(desired, 'data')).filter(([, value]) => value === '') : [];
+  const filled = empty.filter(([key]) => managed.some((fields) => fieldIn(fieldIn(fields, 'data'), key) !== undefined));
+  return filled.map(([key]) => ['data', key]);
+}
+
 /** The object to create where there is none. */
 export function forCreation(declaration: Declaration): Merged {
   const desired = withoutNulls(declaration.object, declaration.shape) as KubeObject;
@@ -110,11 +117,19 @@ export function merge(declaration: Declaration, live: KubeObject): Merged {
   const isOurs = (entry: ManagedFieldsEntry) =>
     entry.manager === fieldManager || (adopt === true && isPredecessor(entry));
   const managed = claimsOn(live, (entry) => !isOurs(entry)).map((claim) => claim.fields);
-  const root: Place = { holder: '', shape, previous, managed, shared: otherBaselines(live, baselineKey) };
+  const root: Place = {
+    kind: kindOf(live),
+    holder: '',
+    shape,
+    previous,
+    managed,
+    shared: otherBaselines(live, baselineKey),
+  };
   const placeOf = (place: Place, field: string) => atField(place, field, field === 'spec' ? kindOf(live) : field);
 
   let object = withAliasInStep(mergeStruct(desired, live, root, placeOf) as KubeObject, desired, live);
-  for (const path of held) object = withLiveValue(object, live, path) as KubeObject;
+  for (const path of [...held, ...filledPlaceholders(desired, live, managed)])
+    object = withLiveValue(object, live, path) as KubeObject;
   if (adopt) {
     // Left under the old tool's name, its defaults would pass for another writer's fields and never be dropped.
     const entries = live.metadata.managedFields?.map((entry) =>

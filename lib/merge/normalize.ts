@@ -81,10 +81,24 @@ function withStringDataFolded(secret: KubeObject): KubeObject {
   );
 }
 
+/** In these maps a key with nothing after it is an empty text, not an absent one. */
+function withBlanksAsText(object: KubeObject, path: readonly string[]): KubeObject {
+  const map = valueAt(object, ...path) ?? {};
+  if (!isFields(map)) throw new KeelsonError('InvalidInput', `${path.join('.')} must be a map`);
+  const odd = Object.keys(map).find((key) => typeof (map[key] ?? '') !== 'string');
+  if (odd !== undefined)
+    throw new KeelsonError('InvalidInput', `${path.join('.')}.${odd} must be text: put it in quotes`);
+  return Object.keys(map).reduce(
+    (filled, key) => (map[key] === null ? withValueAt(filled, [...path, key], '') : filled),
+    object,
+  );
+}
+
 /** What a manifest really declares. This needs no schema, so it is also what fingerprints are taken of. */
 export function normalize(manifest: KubeObject): KubeObject {
   const kind = kindOf(manifest);
-  let object = withoutBookkeeping(manifest);
+  const textMaps = [['metadata', 'labels'], ['metadata', 'annotations'], ...(kind === 'ConfigMap' ? [['data']] : [])];
+  let object = withoutBookkeeping(textMaps.reduce(withBlanksAsText, manifest));
   if (isSecret(object)) object = withStringDataFolded(object);
   for (const path of PLACEHOLDERS.get(kind) ?? []) object = withoutPlaceholder(object, path.split('.')) as KubeObject;
   if (kind === 'ClusterRole.rbac.authorization.k8s.io' && object.aggregationRule)
@@ -99,7 +113,7 @@ export function withoutNulls(value: unknown, shape: Shape): unknown {
   const declared: Fields = {};
   for (const [field, inner] of Object.entries(value)) {
     const innerShape = fieldShape(shape, field);
-    const meansNull = innerShape.nullable || shape.map || (shape.free && innerShape.free);
+    const meansNull = innerShape.nullable || (innerShape.free && (shape.free || shape.map));
     if (inner !== undefined && (inner !== null || meansNull)) setOwn(declared, field, withoutNulls(inner, innerShape));
   }
   return declared;

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../model/collections';
-import { isFields, own, setOwn, valueAt, type Fields } from '../model/json';
+import { isFields, own, setOwn, valueAt, withValueAt, type Fields } from '../model/json';
 import { excludedBy, lacksRequiredSide } from '../model/one-ofs';
 import { fieldShape, type Shape } from '../model/shape';
 import { fieldIn, itemIn, keyOf, WHOLE, type FieldSet } from './field-set';
 
 /** What is known about one place in an object, besides its values. */
 export interface Place {
+  /** The `groupKindName` of the whole object. */
+  readonly kind: string;
   /** The name of the field that holds this value, or the list that it is in. */
   readonly holder: string;
   readonly shape: Shape;
@@ -17,12 +20,19 @@ export interface Place {
   readonly shared: readonly FieldSet[];
 }
 
+/** Defaults that the server works out from another field, but only while they are unset. By holder. */
+const DERIVED = new Map<string, readonly [derived: string, source: string]>([
+  ['containers', ['imagePullPolicy', 'image']],
+  ['initContainers', ['imagePullPolicy', 'image']],
+  ['NetworkPolicy.networking.k8s.io', ['policyTypes', 'egress']],
+]);
+
 function step(place: Place, holder: string, shape: Shape, into: (set?: FieldSet) => FieldSet | undefined): Place {
   const below = (sets: readonly FieldSet[]) => sets.map(into).filter((set) => set !== undefined);
   const managed = below(place.managed);
   // Where we held a value whole, all that is inside and nobody else's was ours.
   const previous = place.previous === WHOLE && managed.length === 0 ? WHOLE : into(place.previous);
-  return { holder, shape, previous, managed, shared: below(place.shared) };
+  return { kind: place.kind, holder, shape, previous, managed, shared: below(place.shared) };
 }
 
 export function atField(place: Place, field: string, holder = field): Place {
@@ -69,7 +79,12 @@ export function mergeStruct(desired: Fields, live: Fields, place: Place, placeOf
       : remainder(live[field], placeOf(place, field));
     if (value !== undefined) setOwn(merged, field, value);
   }
-  return merged;
+  const [derived, source] = DERIVED.get(place.holder) ?? [];
+  // A running Pod's pull policy cannot be changed.
+  if (!derived || !source || place.kind === 'Pod' || Object.hasOwn(desired, derived)) return merged;
+  const { managed, shared } = atField(place, derived);
+  const outdated = managed.length + shared.length === 0 && !isDeepStrictEqual(merged[source], live[source]);
+  return outdated ? withValueAt(merged, [derived], undefined) : merged;
 }
 
 /** Port names are unique though they are not the key, so a namesake of our port is our port, renumbered by hand. */

@@ -42,6 +42,7 @@ const RULES = new Map<string, OneOf>(
     seccompProfile: PROFILE,
     appArmorProfile: PROFILE,
     defaultBackend: BACKEND,
+    port: { sides: words('name number') },
     clientConfig: { sides: words('url service'), required: true },
     conversion: { onlyWhen: { webhook: ['strategy', 'Webhook'] } },
     'PodDisruptionBudget.policy': { sides: words('minAvailable maxUnavailable') },

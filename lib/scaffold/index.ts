@@ -101,7 +101,10 @@ export async function initProject({
   const inTheWay = Object.keys(files).filter(exists);
   if (inTheWay.length > 0) {
     const list = inTheWay.join(', ');
-    throw new KeelsonError('InvalidInput', `${at('.')} already has ${list}. Nothing was written. Use another folder.`);
+    const advice = exists('cdk8s.yaml')
+      ? 'A cdk8s project needs no init: try "keelson diff --stack NAME --adopt".'
+      : 'Use another folder.';
+    throw new KeelsonError('InvalidInput', `${at('.')} already has ${list}. Nothing was written. ${advice}`);
   }
 
   const configureJest = !['js', 'ts', 'mjs', 'cjs', 'mts', 'cts', 'json'].some((type) => exists(`jest.config.${type}`));

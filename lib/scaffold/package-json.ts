@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { fieldsAt, textAt, type Fields } from '../model/json';
 
 const SCRIPTS = { synth: 'keelson synth', diff: 'keelson diff', deploy: 'keelson deploy', test: 'jest' };
@@ -35,7 +36,11 @@ export function completed(
   existing: Fields | undefined,
   { name, dependencies, esm, configureJest }: PackageAdditions,
 ): Fields {
-  const manifest = existing ?? { name, private: true };
+  // A stack refuses a deploy from a package of another name, and many a folder is called `infra`.
+  const manifest: Fields = {
+    ...(existing?.name ? {} : { name: `${name}-${randomBytes(3).toString('hex')}`, private: true }),
+    ...existing,
+  };
   const withMissing = (section: string, wanted: Fields) => {
     const missing = Object.entries(wanted).filter(([dependency]) => !dependsOn(manifest, dependency));
     return { ...fieldsAt(manifest, section), ...Object.fromEntries(missing) };

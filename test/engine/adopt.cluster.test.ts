@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { sharedSandbox } from '../../lib/testing';
-import { configMap, containerOf, deployment, secret, service } from '../support/objects';
+import { claim, configMap, containerOf, deployment, secret, service } from '../support/objects';
 import { failureOf, testStack } from '../support/stack';
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'keelson-adopt-'));
@@ -100,4 +100,35 @@ test('strangers are found among many new objects', async () => {
   await t.create(configMap('c7'));
   const { problems } = await failureOf(t.deploy(Array.from({ length: 20 }, (_, index) => configMap(`c${index}`))));
   expect(problems.map(({ ref }) => ref.name)).toEqual(['c7']);
+});
+
+describe("a chart's install hook", () => {
+  const hook = (value) =>
+    configMap('boot', { value }, { metadata: { annotations: { 'helm.sh/hook': 'pre-install' } } });
+
+  test('is left as it is when its release is adopted, which shows no drift', async () => {
+    const t = await testStack({ adopt: true });
+    await helm()(t, [hook('first'), configMap('c')]);
+    const app = [hook('made up anew'), configMap('c')];
+    expect((await t.diff(app)).changes.flatMap(({ fields }) => fields).filter(({ drift }) => drift)).toEqual([]);
+    for (let run = 0; run < 2; run += 1) await t.deploy(app);
+    expect((await t.get(hook(''))).data.value).toBe('first');
+  });
+
+  test('runs again after a destroy that kept something', async () => {
+    const t = await testStack();
+    const app = [hook('first'), claim('data')];
+    await t.deploy(app);
+    await t.destroy();
+    await t.deploy(app);
+    expect(await t.get(hook(''))).toBeDefined();
+  });
+});
+
+test('a consent that names nothing is pointed out', async () => {
+  const t = await testStack({ adopt: true, allowDelete: ['pvcc/data'] });
+  expect((await t.diff([configMap('c')])).warnings.map(({ message }) => message)).toEqual([
+    '--allow-delete pvcc/data names nothing in this stack',
+    expect.stringContaining('--adopt found nothing'),
+  ]);
 });

@@ -83,7 +83,7 @@ test.each([
       hook(job('first'), 'pre-install', '-1'),
       hook(job('no'), 'pre-delete'),
     ],
-    ['c after second ready', 'post after c ready', 'second after first ready'],
+    ['c after second ready', 'post after c hopeful', 'second after first ready'],
   ],
 ])('%s', async (_, objects, expected) => {
   expect(await edgesOf(objects)).toEqual(expected);

@@ -1,5 +1,5 @@
 import { listStacks } from '../../lib/engine';
-import { configMap, containerOf, deployment, job, secret } from '../support/objects';
+import { claim, configMap, containerOf, deployment, job, object, secret } from '../support/objects';
 import { actionsOf, failureOf, testStack } from '../support/stack';
 
 const version = (value) => [configMap('c', { value })];
@@ -69,4 +69,24 @@ test('the stacks of a namespace, or of the cluster, are listed', async () => {
   expect(await listStacks({ kubeconfig: t.kubeconfig, namespace: 'default', allNamespaces: true })).toEqual(
     expect.arrayContaining(here),
   );
+});
+
+test('a rollback leaves a claim as large as it has grown', async () => {
+  const t = await testStack({ wait: true });
+  const storageClass = { provisioner: 'none.test/none', allowVolumeExpansion: true };
+  await t.create(object('storage.k8s.io/v1', 'StorageClass', t.namespace, storageClass));
+  const volume = {
+    storageClassName: t.namespace,
+    capacity: { storage: '1Mi' },
+    accessModes: ['ReadWriteOnce'],
+    hostPath: { path: '/none' },
+  };
+  await t.create(object('v1', 'PersistentVolume', t.namespace, { spec: volume }));
+  const app = (storage) => [
+    claim('data', { storageClassName: t.namespace, resources: { requests: { storage } } }),
+    ...version(storage),
+  ];
+  await t.deploy(app('1Mi'));
+  await t.deploy(app('2Mi'));
+  expect(actionsOf((await t.rollback()).done)).toEqual(['update ConfigMap/c']);
 });

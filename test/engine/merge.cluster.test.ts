@@ -42,6 +42,7 @@ test('random edits of a Deployment and a Service end where a fresh install would
       env: fc.array(variable, { maxLength: 3 }),
       readinessProbe: probe,
       args: fc.subarray(['a', 'b']),
+      image: fc.constantFrom('web:2', 'web:latest'),
       ports: fc.shuffledSubarray([{ containerPort: 53 }, { containerPort: 53, protocol: 'UDP' }]),
       resources: fc.constantFrom({}, { limits: { cpu: '1000m' } }, { requests: { memory: '1024Mi' } }),
     }),
@@ -257,4 +258,66 @@ describe('a field that cannot be changed', () => {
       expect.arrayContaining(before.map(({ metadata }) => metadata.uid)),
     );
   });
+});
+
+test("a NetworkPolicy's egress rules are enforced when added, and no longer when dropped", async () => {
+  const t = await testStack();
+  const policy = (rules) =>
+    object('networking.k8s.io/v1', 'NetworkPolicy', 'p', { spec: { podSelector: {}, ...rules } });
+  const types = [];
+  for (const rules of [{}, { egress: [{}] }, {}]) {
+    await t.deploy([policy(rules)]);
+    types.push((await t.get(policy())).spec.policyTypes);
+  }
+  expect(types).toEqual([['Ingress'], ['Ingress', 'Egress'], ['Ingress']]);
+});
+
+test('a blank is an empty text in data and labels, and nothing elsewhere', async () => {
+  const t = await testStack();
+  const metadata = { labels: { blank: null } };
+  await t.deploy([
+    configMap('c', { blank: null }, { metadata }),
+    deployment('web', { container: { resources: { limits: { cpu: null } } } }),
+  ]);
+  expect(await t.get(configMap('c'))).toMatchObject({ data: { blank: '' }, metadata: { labels: { blank: '' } } });
+  expect(containerOf(await t.get(web)).resources).toEqual({});
+});
+
+test('a certificate that a controller put in place of a placeholder stays', async () => {
+  const t = await testStack();
+  const app = [secret('tls', { 'tls.crt': '', 'tls.key': '' }, { type: 'kubernetes.io/tls' })];
+  await t.deploy(app);
+  await t.patch(app[0], { stringData: { 'tls.crt': 'issued' } });
+  expect((await t.diff(app)).changes).toEqual([]);
+});
+
+test('declared replicas hold again once the autoscaler is dropped', async () => {
+  const t = await testStack();
+  const scaled = (image) => deployment('web', { image, spec: { replicas: 2 } });
+  await t.deploy([scaled('web:1'), autoscaler('web')]);
+  await t.patch(web, { spec: { replicas: 5 } }, 'scale');
+  await t.deploy([scaled('web:2'), autoscaler('web')]);
+  expect((await t.get(web)).spec.replicas).toBe(5);
+  await t.deploy([scaled('web:2')]);
+  expect((await t.get(web)).spec.replicas).toBe(2);
+});
+
+test("--replace holds whatever words a CRD's rule refuses a change in", async () => {
+  const t = await testStack();
+  const rule = { rule: 'self >= oldSelf', message: 'it may only grow' };
+  const size = { type: 'integer', 'x-kubernetes-validations': [rule] };
+  const { definition, gadget } = gadgets(t.namespace, { spec: { type: 'object', properties: { size } } });
+  await t.deploy([definition, gadget('g', { size: 2 })]);
+  await expect(t.deploy([definition, gadget('g', { size: 1 })])).rejects.toThrow('it may only grow');
+  expect(actionsOf((await t.deploy([definition, gadget('g', { size: 1 })], { replace: ['gadget/g'] })).done)).toEqual([
+    'replace Gadget/g',
+  ]);
+});
+
+test('a node port moves from one Service to another in one deploy', async () => {
+  const t = await testStack();
+  await t.deploy([service('a', { type: 'NodePort' })]);
+  const [{ nodePort }] = (await t.get(service('a'))).spec.ports;
+  await t.deploy([service('b', { type: 'NodePort', ports: [{ port: 80, nodePort }] }), service('a')]);
+  expect((await t.get(service('b'))).spec.ports[0].nodePort).toBe(nodePort);
 });

@@ -200,9 +200,7 @@ describe('a Job', () => {
     t.setImage('job:1', { outcome: 'never-ready' });
     await t.deploy([job('j', { image: 'job:1' })]);
     const first = await uidOf(t);
-    await expect(t.deploy([job('j', { image: 'job:2' })], { timeoutMs: 1000 })).rejects.toThrow(
-      'its last run has not ended',
-    );
+    await expect(t.deploy([job('j', { image: 'job:2' })], { timeoutMs: 1000 })).rejects.toThrow('--replace Job/j');
     expect(await uidOf(t)).toBe(first);
     t.setImage('job:1', {});
     await t.deploy([job('j', { image: 'job:2' })]);

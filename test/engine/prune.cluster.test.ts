@@ -229,3 +229,49 @@ test('the rights that the manual lists are enough', async () => {
   await t.destroy({ kubeconfig });
   expect([await t.get(deployment('web')), await t.recordSecrets()]).toEqual([undefined, []]);
 });
+
+test("deleting an owner's owner takes no guarded dependent with it", async () => {
+  const t = await testStack();
+  const guarded = annotated(ownedBy(configMap('guarded'), configMap('middle')), { 'keelson.dev/protect': 'true' });
+  await t.deploy([anchor, deployment('top'), ownedBy(configMap('middle'), deployment('top')), guarded]);
+  t.writes.length = 0;
+  await t.deploy([anchor]);
+  const position = (method, name) => t.writes.findIndex((write) => write.startsWith(method) && write.endsWith(name));
+  expect(position('PATCH', '/guarded')).toBeLessThan(position('DELETE', '/top'));
+  expect((await t.get(guarded)).metadata.ownerReferences).toBeUndefined();
+});
+
+test('a keep annotation reaches a create-only object', async () => {
+  const t = await testStack();
+  const once = annotated(configMap('once'), { 'keelson.dev/create-only': 'true' });
+  await t.deploy([anchor, once]);
+  await t.deploy([anchor, annotated(once, { 'helm.sh/resource-policy': 'keep' })]);
+  expect(actionsOf((await t.deploy([anchor])).done)).toEqual(['release ConfigMap/once']);
+});
+
+describe('config that is no longer declared', () => {
+  const reading = (name, optional) => ({ container: { envFrom: [{ configMapRef: { name, optional } }] } });
+
+  test.each([
+    [undefined, ['ConfigMap']],
+    [true, []],
+  ])('and that a workload reads (optional: %s) keeps %j', async (optional, kept) => {
+    const t = await testStack();
+    const web = deployment('web', reading('c', optional));
+    await t.deploy([web, configMap('c')]);
+    expect((await t.deploy([web])).kept.map(({ ref }) => ref.kind)).toEqual(kept);
+  });
+
+  test("stays while a StatefulSet's partition holds back a Pod that reads it", async () => {
+    const t = await testStack({ wait: true });
+    const app = (name, partition) => [
+      configMap(name),
+      statefulSet('db', { ...reading(name), spec: { replicas: 2, updateStrategy: { rollingUpdate: { partition } } } }),
+    ];
+    await t.deploy(app('first', 0));
+    for (let run = 0; run < 2; run += 1)
+      expect((await t.deploy(app('second', 1))).kept[0].message).toContain('Pod/db-');
+    await t.deploy(app('second', 0));
+    expect(await t.get(configMap('first'))).toBeUndefined();
+  });
+});

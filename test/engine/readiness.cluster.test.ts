@@ -253,3 +253,77 @@ describe('changed config', () => {
     expect(await stamps(t)).toEqual(rolled('1'));
   });
 });
+
+test.concurrent('a missing key fails before the timeout', async () => {
+  const t = await waiting();
+  const env = [{ name: 'A', valueFrom: { configMapKeyRef: { name: 'c', key: 'absent' } } }];
+  const { result } = await failureOf(t.deploy([configMap('c'), impatient(deployment('web', { container: { env } }))]));
+  expect(result.failures).toMatchObject([{ reason: 'failed', message: expect.stringContaining('absent') }]);
+});
+
+test.concurrent('what breaks again while another object is awaited fails the deploy', async () => {
+  const t = await waiting();
+  t.setImage('slow:1', { outcome: 'never-ready' });
+  const failure = failureOf(t.deploy([impatient(deployment('early')), deployment('slow', { image: 'slow:1' })]));
+  await eventually(() => expect(t.events.some(({ type }) => type === 'ready')).toBe(true));
+  t.setImage('web:1', { outcome: 'crash' });
+  await sleep(5500);
+  t.setImage('slow:1', {});
+  expect((await failure).result.failures).toMatchObject([{ reason: 'failed', ref: { name: 'early' } }]);
+});
+
+test.concurrent("a custom resource's silence is not believed before its operator has started", async () => {
+  const t = await waiting();
+  const { definition, gadget } = gadgets(t.namespace);
+  t.setImage('web:1', { outcome: 'never-ready' });
+  const failure = failureOf(t.deploy([definition, gadget('g'), deployment('operator')]));
+  await untilWaiting(t, 'g');
+  await sleep(4000);
+  await t.patch(
+    gadget('g'),
+    { status: { conditions: [{ type: 'Stalled', status: 'True', message: 'bad spec' }] } },
+    'status',
+  );
+  t.setImage('web:1', {});
+  expect((await failure).message).toContain('bad spec');
+});
+
+test.concurrent("a log shows no line of any Secret that the Pod reads, the stack's or not", async () => {
+  const t = await waiting();
+  await t.create(secret('made', { settings: '[db]\npassword = "not-for-logs"\n' }));
+  t.setImage('web:1', { outcome: 'crash', logs: 'cannot log in with not-for-logs\n' });
+  const { result } = await failureOf(t.deploy([job('j', fromSecret)]));
+  expect(result.failures[0].log.lines).toEqual(['cannot log in with (hidden)']);
+});
+
+test.concurrent('a Job that cannot start does not block its own fix', async () => {
+  const t = await waiting();
+  await t.deploy([job('j', { pod: { nodeSelector: { disk: 'none' } } })], { wait: false });
+  expect((await t.deploy([job('j')])).done).toMatchObject([{ action: 'replace' }]);
+});
+
+test.concurrent('one deploy can switch off a broken webhook and fix its backend', async () => {
+  const t = await waiting();
+  const webhook = (failurePolicy) => ({
+    name: 'guard.example.test',
+    failurePolicy,
+    timeoutSeconds: 1,
+    sideEffects: 'None',
+    admissionReviewVersions: ['v1'],
+    clientConfig: { service: { namespace: t.namespace, name: 'guard' } },
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': t.namespace } },
+    rules: [{ apiGroups: ['apps'], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['deployments'] }],
+  });
+  const app = (policy, image) => [
+    service('guard'),
+    deployment('guard', { image }),
+    object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', t.namespace, {
+      webhooks: [webhook(policy)],
+    }),
+  ];
+  await t.deploy(app('Fail', 'guard:1'));
+  expect((await t.deploy(app('Ignore', 'guard:2'))).done.map(({ ref }) => ref.kind)).toEqual([
+    'ValidatingWebhookConfiguration',
+    'Deployment',
+  ]);
+});

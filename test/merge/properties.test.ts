@@ -26,19 +26,17 @@ const situations = fc
   .tuple(specs, specs, specs)
   .map(([before, current, now]) => ({ before, live: liveAfter(before, current), now }));
 
-function expectDeclared(declared, merged, field = '') {
+/** The part of a merged value that a declaration speaks of. */
+function declaredPart(declared, merged, field = '') {
+  if (field === 'tags') return merged.filter((tag) => declared.includes(tag));
   if (field === 'containers' || field === 'env') {
-    const names = new Set(declared.map(({ name }) => name));
-    const ours = merged.filter(({ name }) => names.has(name));
-    expect(ours).toHaveLength(declared.length);
-    for (const [position, item] of declared.entries()) expectDeclared(item, ours[position]);
-  } else if (field === 'tags') {
-    expect(merged.filter((tag) => declared.includes(tag))).toEqual(declared);
-  } else if (typeof declared === 'object' && !Array.isArray(declared)) {
-    for (const [key, inner] of Object.entries(declared)) expectDeclared(inner, merged[key], key);
-  } else {
-    expect(merged).toEqual(declared);
+    const ours = merged.filter(({ name }) => declared.some((item) => item.name === name));
+    return ours.map((item, position) => declaredPart(declared[position] ?? {}, item));
   }
+  if (typeof declared !== 'object' || Array.isArray(declared)) return merged;
+  return Object.fromEntries(
+    Object.entries(declared).map(([key, inner]) => [key, declaredPart(inner, merged[key], key)]),
+  );
 }
 
 test('merging is idempotent', () => {
@@ -52,9 +50,10 @@ test('merging is idempotent', () => {
 });
 
 test('declared fields win, in their declared order', () => {
-  expect.hasAssertions();
   fc.assert(
-    fc.property(situations, ({ live, now }) => expectDeclared(now, mergedSpec(now, live))),
+    fc.property(situations, ({ live, now }) => {
+      expect(declaredPart(now, mergedSpec(now, live))).toEqual(now);
+    }),
     RUNS,
   );
 });

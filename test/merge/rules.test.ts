@@ -259,3 +259,16 @@ test("a Secret is shown by its keys alone, also in other tools' annotations", ()
   expect(shown.data).toEqual({ same: '(hidden)', changed: '(hidden, old value)' });
   expect(shown.metadata.annotations).toEqual({ 'banzaicloud.com/last-applied': '(hidden)', note: 'was (hidden)' });
 });
+
+test("a Secret's misplaced values are hidden too", () => {
+  const misplaced = object('v1', 'Secret', 's', { stringdata: { a: 'hush' }, metadata: { stringData: { a: 'hush' } } });
+  expect(forDisplay(misplaced)).toEqual(
+    object('v1', 'Secret', 's', { stringdata: '(hidden)', metadata: { stringData: '(hidden)' } }),
+  );
+});
+
+test('annotations written as a list are refused, not dropped', () => {
+  expect(() => normalize(object('v1', 'Secret', 's', { metadata: { annotations: [{ a: 'b' }] } }))).toThrow(
+    'metadata.annotations must be a map',
+  );
+});

@@ -1,7 +1,6 @@
 import { PlanError } from '../../engine/events';
-import { HOPE_MS } from '../../engine/execute/schedule';
-import type { Edge, Node } from '../../engine/graph/graph';
 import { linkImplied } from '../../engine/graph/implied';
+import { HOPE_MS, Walk, type Visitor } from '../../engine/graph/walk';
 import { isWebhookConfiguration } from '../../engine/graph/webhooks';
 import type { Target } from '../../engine/input/targets';
 import { patiently } from '../../engine/live/patience';
@@ -9,7 +8,6 @@ import { remarkOn } from '../../engine/plan/plan';
 import { Pending, type Planned } from '../../engine/plan/validate';
 import { Deadline } from '../../engine/wait/deadline';
 import type { Bundle } from '../../model/bundle';
-import { remember } from '../../model/collections';
 import { KeelsonError } from '../../model/errors';
 import { readAndWrite, wishFor, type Applying } from '../apply';
 import { Batch } from '../batch';
@@ -39,12 +37,8 @@ async function assertKindsKnown(scope: Scope, { targets, graph, outside }: Check
   if (problems.length > 0) throw new PlanError(problems);
 }
 
-/** Applies along the graph, with no barrier between its layers. */
-class Walk {
-  /** `false` where the object failed, or something that it waits for did; `true` for a junction. */
-  private readonly applied = new Map<Node<Target>, Promise<Wish | boolean>>();
-  private readonly ready = new Map<Node<Target>, Promise<boolean>>();
-  private readonly hopes = new Map<Node<Target>, Promise<unknown>>();
+/** Applies each object when its turn in the graph comes. */
+class Applier implements Visitor<Target, Wish> {
   /** Only what has just been written can be the reason for a refusal that passes. */
   private readonly changed: Planned[] = [];
   private pending: Pending | undefined;
@@ -57,36 +51,18 @@ class Walk {
     this.ownWebhooks = applying.input.targets.some(({ ref }) => isWebhookConfiguration(ref));
   }
 
-  /** `order` has prerequisites first. */
-  async run(order: readonly Node<Target>[], wait: boolean): Promise<void> {
-    await Promise.all(order.map((node) => remember(this.applied, node, () => this.takeTurn(node))));
-    if (wait && this.batch.flawless) await Promise.all(order.map((node) => this.isReady(node)));
+  async visit(target: Target, met: (hopes: boolean) => Promise<boolean>): Promise<Wish | undefined> {
+    return (await met(true)) ? this.batch.attempt(target, () => this.perform(target)) : undefined;
   }
 
-  private isReady(node: Node<Target>): Promise<boolean> {
+  async ready(target: Target, wish: Wish): Promise<boolean> {
     const { scope, deadline } = this.applying;
-    return remember(this.ready, node, async () => {
-      const wish = await this.applied.get(node);
-      if (typeof wish !== 'object' || !node.item) return wish === true;
-      return (await this.batch.attempt(node.item, () => untilReady(scope, wish, deadline))) !== undefined;
-    });
+    return (await this.batch.attempt(target, () => untilReady(scope, wish, deadline))) !== undefined;
   }
 
-  private async isMet({ on, until }: Edge<Target>): Promise<boolean> {
-    if (until === 'ready') return this.isReady(on);
-    const wish = await this.applied.get(on);
-    if (until === 'hopeful' && typeof wish === 'object') {
-      const { scope, deadline } = this.applying;
-      const hope = new Deadline(Math.min(HOPE_MS, deadline.timeoutMs));
-      await remember(this.hopes, on, () => untilReady(scope, wish, hope).catch(() => undefined));
-    }
-    return Boolean(wish);
-  }
-
-  private async takeTurn({ item: target, edges }: Node<Target>): Promise<Wish | boolean> {
-    const met = !(await Promise.all(edges.map((edge) => this.isMet(edge)))).includes(false);
-    if (!met || !target) return met;
-    return (await this.batch.attempt(target, () => this.perform(target))) ?? false;
+  hope(_target: Target, wish: Wish): Promise<unknown> {
+    const { scope, deadline } = this.applying;
+    return untilReady(scope, wish, new Deadline(Math.min(HOPE_MS, deadline.timeoutMs))).catch(() => undefined);
   }
 
   private async perform(target: Target): Promise<Wish> {
@@ -119,7 +95,9 @@ export async function applyManifests(
   linkImplied(input);
   await assertKindsKnown(scope, input);
   const batch = new Batch(scope, input.targets, options.timeoutMs);
-  const walk = new Walk({ scope, input, writer, deadline: batch.deadline }, batch);
-  await walk.run(input.graph.sort().order, options.wait === true);
+  const walk = new Walk(new Applier({ scope, input, writer, deadline: batch.deadline }, batch));
+  const { order } = input.graph.sort();
+  await walk.run(order);
+  if (options.wait && batch.flawless) await Promise.all(order.map((node) => walk.isReady(node)));
   return batch.finish();
 }

@@ -22,17 +22,21 @@ async function converge(
   run: (options: RunOptions) => Promise<RunResult>,
 ) {
   const { flags, project, signal } = invocation;
-  const since = performance.now();
+  let since = performance.now();
   const describePlan = (plan: Plan) =>
     plan.problems.length > 0
       ? planLines({ ...plan, changes: [] }, 'brief').slice(0, 1)
       : planLines(plan, flags.yes ? 'brief' : 'review');
   const progress = flags.json ? undefined : await Progress.start(describePlan, flags.verbose === true);
-  const confirm = (plan: Plan) => {
+  if (progress) signal.addEventListener('abort', progress.onInterrupt);
+  const confirm = async (plan: Plan) => {
     if (!isInteractive())
       throw new KeelsonError('Refused', 'Nothing was changed: there is no terminal to ask on. Pass --yes to go ahead.');
     if (flags.json) tell(describePlan(plan));
-    return askYes(`Make these changes to ${plan.stack} on ${plan.context}?`, signal);
+    const asked = performance.now();
+    const yes = await askYes(`Make these changes to ${plan.stack} on ${plan.context}?`, signal);
+    since += performance.now() - asked;
+    return yes;
   };
   const options: RunOptions = {
     ...(await invocation.stackOptions(stack)),
@@ -48,7 +52,10 @@ async function converge(
       if (error instanceof engine.RunError) return error.result;
       throw error;
     })
-    .finally(() => progress?.stop());
+    .finally(() => {
+      if (progress) signal.removeEventListener('abort', progress.onInterrupt);
+      progress?.stop();
+    });
   if (flags.json) printJson({ type: 'result', result } satisfies engine.JsonLine);
   else print(resultLines(result, verb, since));
   return result.status === 'succeeded';

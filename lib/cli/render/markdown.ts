@@ -18,8 +18,8 @@ function fenced(lines: readonly string[]): string[] {
 
 function section(change: Change, plan: Plan): string[] {
   const heading = literal(headingOf(change, plan).slice(2));
-  if (!change.after) return [`- ${heading}`, ''];
-  const body = [...fieldLines(change, false), ...hunksOf(change)].map(textOf);
+  const body = change.after ? [...fieldLines(change, false), ...hunksOf(change)].map(textOf) : [];
+  if (body.length === 0) return [`- ${heading}`, ''];
   return [`<details><summary>${heading}</summary>`, '', ...fenced(body), '', '</details>', ''];
 }
 

@@ -1,22 +1,22 @@
 import type { Action, Change, Plan, Remark } from '../../engine';
 import { describeRemark } from '../../engine/plan/plan';
 import { groupBy } from '../../model/collections';
-import { linesOf, styled, textOf, type Line, type Style } from '../terminal';
+import { linesOf, prose, styled, textOf, type Line, type Style } from '../terminal';
 import { hunksOf } from './hunks';
 import { describeAddress, nameOf } from './words';
 
 /** `full`: every change with its hunks. `review`: hunks for updates, and long lists cut short. `brief`: no hunks. */
 export type Detail = 'full' | 'review' | 'brief';
 
-/** In the order shown, so that the gravest stand next to the question. */
+/** In the order shown, so that the gravest, and what needs a flag, stand next to the question. */
 const ACTIONS: Readonly<Record<Action, readonly [sign: string, style: Style]>> = {
   skip: ['=', 'dim'],
   create: ['+', 'green'],
   update: ['~', 'yellow'],
-  release: ['>', 'cyan'],
-  keep: ['!', 'cyan'],
   replace: ['±', 'magenta'],
   delete: ['-', 'red'],
+  release: ['>', 'cyan'],
+  keep: ['!', 'cyan'],
 };
 
 const REVIEWED = 20;
@@ -51,7 +51,7 @@ function groupLines(group: readonly Change[], plan: Plan, detail: Detail): Line[
   const mild = group.every(({ action }) => action === 'create' || action === 'update' || action === 'skip');
   const shown = detail === 'review' && mild ? group.slice(0, REVIEWED) : group;
   const lines = shown.flatMap((change) => {
-    const heading = styled(ACTIONS[change.action][1], headingOf(change, plan));
+    const heading = prose(ACTIONS[change.action][1], headingOf(change, plan));
     const withHunks = change.after && (detail === 'full' || (detail === 'review' && change.before));
     if (!withHunks) return [heading, ...cutShort(fieldLines(change, true), FIELDS_SHOWN, '    ')];
     const hunks = hunksOf(change).map((line) =>
@@ -93,7 +93,7 @@ export function planLines(plan: Plan, detail: Detail): Line[] {
   return [
     styled('bold', describeAddress(plan)),
     ...inOrder(plan).flatMap((group) => groupLines(group, plan, detail)),
-    ...uncheckedLines(plan).map((line) => styled('yellow', line)),
+    ...uncheckedLines(plan).map((line) => prose('yellow', line)),
     ...plan.warnings.flatMap((warning) => remarkLines('Warning', 'yellow', warning)),
     styled('bold', summaryOf(plan)),
   ];

@@ -1,7 +1,7 @@
 import type { Failure, Outcome, RunResult } from '../../engine';
 import { groupBy } from '../../model/collections';
 import { linesOf, styled, type Line } from '../terminal';
-import { count, elapsed, nameOf } from './words';
+import { count, elapsed, nameOf, ownPart } from './words';
 
 export const PAST: Readonly<Record<Outcome['action'], string>> = {
   create: 'created',
@@ -24,13 +24,20 @@ export function failureLines(
   { reason, ref, place, message, chain = [], events = [], log }: Failure,
   home: string,
 ): Line[] {
-  const subject = ref ? `${nameOf(ref, home)}${place ? ` (${place})` : ''}: ` : '';
+  const subject = ref ? `${nameOf(ref, home)}${place ? ` (${place})` : ''}` : '';
   return [
-    ...linesOf(`${REASONS[reason]}: ${subject}${message}`, reason === 'unfinished' ? 'yellow' : 'red'),
+    ...linesOf(
+      `${REASONS[reason]}: ${subject ? subject + ownPart(message, chain.slice(1)) : message}`,
+      reason === 'unfinished' ? 'yellow' : 'red',
+    ),
     ...chain
       .slice(1)
       .flatMap((link, depth) =>
-        linesOf(`└ ${nameOf(link.ref, home)}: ${link.message}`, undefined, '  '.repeat(depth + 1)),
+        linesOf(
+          `└ ${nameOf(link.ref, home)}${ownPart(link.message, chain.slice(depth + 2))}`,
+          undefined,
+          '  '.repeat(depth + 1),
+        ),
       ),
     ...(events.length > 0 ? ['  Warning events:', ...events.flatMap((event) => linesOf(event, 'dim', '    '))] : []),
     ...(log

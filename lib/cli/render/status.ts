@@ -1,7 +1,7 @@
 import type { ObjectStatus, Revision, StackStatus, StackSummary } from '../../engine';
 import type { Status } from '../../status';
-import { styled, type Line, type Style } from '../terminal';
-import { count, describeAddress, nameOf, table } from './words';
+import { prose, styled, type Line, type Style } from '../terminal';
+import { count, describeAddress, nameOf, ownPart, table } from './words';
 
 const MARKS: Readonly<Record<Status, readonly [sign: string, style: Style | undefined]>> = {
   Current: ['✓', undefined],
@@ -19,12 +19,12 @@ function treeLines(
   indent = '  ',
 ): Line[] {
   const [sign, style] = MARKS[status];
-  const text = `${lead}${sign} ${nameOf(ref, home)}  ${status}${caveat ? ` (${caveat})` : ''}: ${message}`;
+  const text = `${lead}${sign} ${nameOf(ref, home)}  ${status}${caveat ? ` (${caveat})` : ''}${ownPart(message, children)}`;
   const below = children.flatMap((child, position) => {
     const last = position === children.length - 1;
     return treeLines(child, ref.namespace, indent + (last ? '└ ' : '├ '), indent + (last ? '  ' : '│ '));
   });
-  return [styled(caveat === 'outdated' ? 'dim' : style, text), ...below];
+  return [prose(caveat === 'outdated' ? 'dim' : style, text), ...below];
 }
 
 /** What is not ready comes last, where it stays in view. */

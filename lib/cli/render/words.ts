@@ -31,3 +31,11 @@ export function table(rows: readonly (readonly string[])[]): string[] {
       .trimEnd(),
   );
 }
+
+/** `: message`, or nothing where it only passes on why something below is not ready. */
+export function ownPart(
+  message: string,
+  below: readonly { readonly status: string; readonly message: string }[],
+): string {
+  return below.some((other) => other.status !== 'Current' && message.endsWith(other.message)) ? '' : `: ${message}`;
+}

@@ -15,6 +15,7 @@ import { Pending, refusalToCreate } from '../plan/validate';
 import { markedBy } from '../stack';
 import type { Remover } from './removal';
 import type { Run } from './run';
+import { awaitRunningJob } from './running-job';
 
 // A little more than the client sends at once: it stays busy, and a watch or the lock never queues behind thousands.
 const WRITES_AT_ONCE = 40;
@@ -85,14 +86,8 @@ export class Applier {
 
   /** Deletes an object's predecessor, once it has finished running and the server has found its successor valid. */
   private async clearWay(step: Step, live: KubeObject): Promise<void> {
-    const { stack, blueprint, waiter } = this.run;
-    if (isJob(step)) {
-      const onProgress = (message: string) =>
-        stack.emit({ type: 'waiting', ref: step.ref, message: `Its last run must end first: ${message}` });
-      const { outcome } = await waiter.ready(step, { seen: live, plainly: true, onProgress });
-      if (outcome === 'timeout')
-        throw new KeelsonError('Timeout', 'its last run has not ended, so it was not replaced');
-    }
+    const { stack, blueprint } = this.run;
+    if (isJob(step)) await awaitRunningJob(this.run, step, live);
     await this.patiently(step, async () => {
       const refusal = await refusalToCreate(
         stack.cluster,

@@ -61,7 +61,7 @@ export async function execute(run: Run, wait: boolean): Promise<RunResult> {
   try {
     await run.attempt({}, async () => {
       await linkRollouts(stack, order, steps);
-      linkImplied(order);
+      linkImplied(order, new Set(steps.flatMap(({ live, target }) => (live ? target : []))));
       await new Schedule(run, remover).execute(order.graph.sort().order, wait);
       if (!intent.only && statusNow() === 'succeeded') await prune(run, remover);
       return true;

@@ -1,13 +1,12 @@
-import { Resources } from '../../cluster';
 import { remember } from '../../model/collections';
+import { KeelsonError } from '../../model/errors';
 import { identity, isCustom, type KubeObject } from '../../model/object';
-import { jobOutcome, type StatusResult } from '../../status';
-import type { Located } from '../live/read';
+import { podTemplatePath } from '../../model/workloads';
+import { assess, jobOutcome, type StatusResult } from '../../status';
+import { readLive, type Located } from '../live/read';
 import { isJob, type Step } from '../plan/step';
-import type { ReadyOptions, Verdict } from '../wait/waiter';
+import { caveatOf, type ReadyOptions, type Verdict } from '../wait/waiter';
 import type { Run } from './run';
-
-type Missing = NonNullable<StatusResult['missing']>;
 
 export interface Applied {
   /** Absent where there is nothing to wait for, such as a Job that completed and was cleaned up. */
@@ -15,20 +14,35 @@ export interface Applied {
   readonly written?: ReadyOptions['written'];
 }
 
+/** What readiness needs to know of the rest of the run. */
+export interface Surroundings {
+  waitsFor(dependent: Step, on: Step): boolean;
+  /** Ends once the workloads that may be operators are ready, or have had a while to be. */
+  operatorsStarted(): Promise<unknown>;
+}
+
+type Subject = Located & { place?(): string };
+
+// A verdict that is older than this when the last object gets ready is checked again.
+const STALE_MS = 5000;
+
 /** Waits for a run's objects, and reports each that gets ready or does not. */
 export class Readiness {
-  private readonly verdicts = new Map<string, Promise<boolean>>();
+  private readonly outside = new Map<string, Promise<boolean>>();
   /** Jobs and custom resources, which may produce config, until they are ready or have failed. */
   private readonly producers: Set<Step>;
   private readonly unwritten: Set<string>;
+  /** When each object that could break again was found ready. */
+  private readonly readyAt = new Map<Step, number>();
+  private workloadReadyAt = 0;
 
   constructor(
     private readonly run: Run,
-    private readonly waitsFor: (dependent: Step, on: Step) => boolean,
+    private readonly surroundings: Surroundings,
   ) {
     const selected = run.blueprint.steps.filter(({ work }) => work !== 'skip');
     this.producers = new Set(selected.filter((step) => isJob(step) || isCustom(step.ref)));
-    this.unwritten = new Set(selected.filter(({ work }) => work === 'create').map(({ id }) => id));
+    this.unwritten = new Set(selected.filter(({ work }) => work === 'create' || work === 'update').map(({ id }) => id));
   }
 
   /** Tells that a step has had its turn. */
@@ -37,74 +51,79 @@ export class Readiness {
     if (!applied?.object) this.producers.delete(step);
   }
 
-  of(step: Step, { object, written }: Applied): Promise<boolean> {
-    return remember(this.verdicts, step.id, async () => {
-      if (!object) return true;
-      const options = { seen: object, written, graceMs: step.target.directives.failureGraceMs };
-      const ready = await this.await(
-        step,
-        { ...options, mayAppear: (missing) => this.mayAppear(step, missing) },
-        async ({ tree }) => {
-          if (
-            !tree ||
-            step.work === 'skip' ||
-            !isJob(step) ||
-            jobOutcome(tree.object) !== 'complete' ||
-            jobOutcome(object)
-          )
-            return;
-          this.run.ledger.inventory.observed(step, tree.object);
-          // Nothing goes on from a Job's completion until a later run would know of it.
-          await this.run.ledger.checkpoint();
-        },
-      );
-      this.producers.delete(step);
-      return ready;
+  async of(step: Step, { object, written }: Applied): Promise<boolean> {
+    if (!object) return true;
+    const ready = await this.reported(step, async () => {
+      let verdict = await this.wait(step, { seen: object, written });
+      if (verdict.outcome === 'ready' && verdict.tree?.unverified && written && step.target.kind.defined) {
+        // Silence says nothing while the operator that comes with the CRD is still starting.
+        await this.surroundings.operatorsStarted();
+        const at = Math.max(written.at, this.workloadReadyAt);
+        verdict = await this.wait(step, { seen: verdict.tree.object, written: { ...written, at } });
+      }
+      await this.noteCompletion(step, object, verdict);
+      return verdict;
     });
+    this.producers.delete(step);
+    if (!isJob(step) && (isCustom(step.ref) || podTemplatePath(step.ref))) this.readyAt.set(step, performance.now());
+    if (written && podTemplatePath(step.ref)) this.workloadReadyAt = performance.now();
+    return ready;
   }
 
   /** For another stack's object, which need not exist yet. */
   ofOutside(subject: Located): Promise<boolean> {
-    return remember(this.verdicts, subject.id, () => this.await(subject, { seen: undefined }));
+    const wait = () => this.run.waiter.ready(subject, { seen: undefined, onProgress: this.progressOf(subject) });
+    return remember(this.outside, subject.id, () => this.reported(subject, wait));
   }
 
-  private mayAppear(step: Step, { kind, name }: Missing): boolean {
+  /** Waits once more for whatever was ready and has broken while the others were awaited. */
+  async confirm(): Promise<void> {
+    const { cluster, selector, options } = this.run.stack;
+    const stale = [...this.readyAt].flatMap(([step, at]) => (performance.now() - at > STALE_MS ? step : []));
+    const live = await readLive(cluster, stale, selector);
+    const waits = stale.map(async (step) => {
+      const seen = live.get(step.id);
+      if (!seen || KeelsonError.is(seen) || assess(seen, { readers: options.readers }).status === 'Current') return;
+      await this.reported(step, () => this.wait(step, { seen }));
+    });
+    await Promise.all(waits);
+  }
+
+  private wait(step: Step, options: Pick<ReadyOptions, 'seen' | 'written'>): Promise<Verdict> {
+    return this.run.waiter.ready(step, {
+      ...options,
+      graceMs: step.target.directives.failureGraceMs,
+      mayAppear: (missing) => this.mayAppear(step, missing),
+      onProgress: this.progressOf(step),
+    });
+  }
+
+  private progressOf({ ref }: Located): (message: string) => void {
+    return (message) => this.run.stack.emit({ type: 'waiting', ref, message });
+  }
+
+  /** Nothing goes on from a Job's completion until a later run would know of it. */
+  private async noteCompletion(step: Step, applied: KubeObject, { tree }: Verdict): Promise<void> {
+    if (!tree || !isJob(step) || jobOutcome(applied) || jobOutcome(tree.object) !== 'complete') return;
+    this.run.ledger.inventory.observed(step, tree.object);
+    await this.run.ledger.checkpoint();
+  }
+
+  private mayAppear(step: Step, { kind, name }: NonNullable<StatusResult['missing']>): boolean {
     if (this.unwritten.has(identity(kind, step.ref.namespace, name))) return true;
-    for (const producer of this.producers) if (producer !== step && !this.waitsFor(producer, step)) return true;
+    for (const producer of this.producers)
+      if (producer !== step && !this.surroundings.waitsFor(producer, step)) return true;
     return false;
   }
 
-  /** A kubelet may take minutes to retry a mount, and until then the Pod goes on saying that its config is missing. */
-  private async hasAppeared({ ref: { namespace } }: Located, { tree }: Verdict): Promise<boolean> {
-    if (!tree?.missing || this.run.deadline.passed) return false;
-    const resource = tree.missing.kind === 'Secret' ? Resources.secrets : Resources.configMaps;
-    return (
-      (await this.run.stack.cluster.get(resource, { namespace, name: tree.missing.name }).catch(() => undefined)) !==
-      undefined
-    );
-  }
-
-  private await(
-    subject: Located & { place?(): string },
-    options: ReadyOptions,
-    onReady?: (verdict: Verdict) => Promise<void>,
-  ): Promise<boolean> {
+  private reported(subject: Subject, wait: () => Promise<Verdict>): Promise<boolean> {
     const { run } = this;
     const { ref } = subject;
-    const onProgress = (message: string) => run.stack.emit({ type: 'waiting', ref, message });
     return run.attempt(subject, async () => {
-      let verdict: Verdict;
-      do verdict = await run.waiter.ready(subject, { ...options, onProgress });
-      while (verdict.outcome === 'failed' && (await this.hasAppeared(subject, verdict)));
+      const verdict = await wait();
       const { outcome, message, tree } = verdict;
       if (outcome === 'ready') {
-        await onReady?.(verdict);
-        run.stack.emit({
-          type: 'ready',
-          ref,
-          message,
-          caveat: tree?.idle ? 'idle' : tree?.unverified ? 'unverified' : undefined,
-        });
+        run.stack.emit({ type: 'ready', ref, message, caveat: caveatOf(tree) });
         return true;
       }
       const reason = outcome === 'timeout' && run.deadline.shortened ? 'unfinished' : outcome;

@@ -7,6 +7,7 @@ import type { KubeObject, ObjectRef } from '../../model/object';
 import { patiently } from '../live/patience';
 import type { Located } from '../live/read';
 import { guardOn, isKept } from '../plan/guards';
+import type { Leftover, Step } from '../plan/step';
 import { markedBy } from '../stack';
 import type { Run } from './run';
 
@@ -19,17 +20,17 @@ function withoutOwner(live: KubeObject, uid: string | undefined): KubeObject {
 
 /** Takes objects out of the cluster, or out of the stack, without harm to what stays. */
 export class Remover {
-  private readonly survivorsByOwner: ReadonlyMap<string | undefined, readonly { readonly survivor: Located }[]>;
+  private readonly dependentsByOwner: ReadonlyMap<
+    string | undefined,
+    readonly { readonly dependent: Step | Leftover }[]
+  >;
 
   constructor(private readonly run: Run) {
-    const { steps, leftovers, intent } = run.blueprint;
-    const staying = leftovers.filter(({ fate }) => fate !== 'delete' || intent.only);
-    const links = [...steps, ...staying].flatMap(({ id, ref, resource, live }) =>
-      (live?.metadata.ownerReferences ?? []).flatMap(({ uid }) =>
-        resource ? { uid, survivor: { id, ref, resource } } : [],
-      ),
+    const { steps, leftovers } = run.blueprint;
+    const links = [...steps, ...leftovers].flatMap((dependent) =>
+      (dependent.live?.metadata.ownerReferences ?? []).map(({ uid }) => ({ uid, dependent })),
     );
-    this.survivorsByOwner = groupBy(links, ({ uid }) => uid);
+    this.dependentsByOwner = groupBy(links, ({ uid }) => uid);
   }
 
   async release(subject: Located): Promise<void> {
@@ -48,10 +49,7 @@ export class Remover {
 
   /** Deletes the very object that was planned on, and waits until it is gone. */
   async remove(subject: Located, planned: KubeObject): Promise<void> {
-    const { uid } = planned.metadata;
-    // The garbage collector would take them with their owner.
-    const survivors = this.survivorsByOwner.get(uid) ?? [];
-    await Promise.all(survivors.map(({ survivor }) => this.edit(survivor, (live) => withoutOwner(live, uid))));
+    await this.detachSurvivors(planned);
     if (planned.metadata.deletionTimestamp || !(await this.delete(subject, planned)))
       await this.awaitGone(subject, planned);
   }
@@ -87,6 +85,21 @@ export class Remover {
       'Refused',
       'it was not deleted, since it was replaced, protected or taken over after the plan was made',
     );
+  }
+
+  /** The garbage collector would take what stays with its owner, or with that owner's owner. */
+  private async detachSurvivors(owner: KubeObject): Promise<void> {
+    const prunes = !this.run.blueprint.intent.only;
+    const going = new Set([owner.metadata.uid]);
+    const detachments: Promise<void>[] = [];
+    for (const uid of going) {
+      for (const { dependent } of this.dependentsByOwner.get(uid) ?? []) {
+        const { id, ref, resource, live } = dependent;
+        if (prunes && 'fate' in dependent && dependent.fate === 'delete') going.add(live?.metadata.uid);
+        else if (resource) detachments.push(this.edit({ id, ref, resource }, (object) => withoutOwner(object, uid)));
+      }
+    }
+    await Promise.all(detachments);
   }
 
   /** Applies a small edit to an object as it is now, if it still exists. */

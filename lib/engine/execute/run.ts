@@ -1,6 +1,6 @@
 import { STACK_MARK } from '../../merge';
 import { KeelsonError } from '../../model/errors';
-import { conceal } from '../../model/secrets';
+import { concealer } from '../../model/secrets';
 import { hasStatus } from '../../cluster';
 import type { Failure, Outcome } from '../events';
 import type { Blueprint } from '../plan/planner';
@@ -35,8 +35,9 @@ export class Run {
     const { cluster, label, options } = stack;
     const tracker = new Tracker(cluster, { label: [STACK_MARK, label], permit: () => this.permit() });
     this.waiter = new Waiter(tracker, deadline, options.readers);
+    let conceal: ReturnType<typeof concealer> | undefined;
     const secrets = () => blueprint.steps.flatMap((step) => [step.live, step.after]);
-    this.explainer = new Explainer(cluster, options.readers, (text) => conceal(text, secrets()));
+    this.explainer = new Explainer(cluster, options.readers, (text) => (conceal ??= concealer(secrets()))(text));
   }
 
   /** For writes that must be made even after Ctrl-C, such as the create that completes a replacement. */

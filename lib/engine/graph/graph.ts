@@ -4,7 +4,16 @@ import { groupBy } from '../../model/collections';
 export type Condition = 'applied' | 'ready' | 'hopeful';
 
 /** Why an edge is there, from the firmest reason to the weakest. A cycle loses its weakest edges. */
-export const REASONS = ['declared', 'rollout', 'inferred', 'hook', 'backend', 'admission', 'owner'] as const;
+export const REASONS = [
+  'declared',
+  'rollout',
+  'inferred',
+  'hook',
+  'backend',
+  'admission',
+  'handover',
+  'owner',
+] as const;
 export type Reason = (typeof REASONS)[number];
 
 export interface Edge<T> {

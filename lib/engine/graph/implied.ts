@@ -51,14 +51,21 @@ function linkHooks(graph: Graph<Target>, targets: readonly Target[]): void {
   const side = ({ hook }: Target) => (hook ? (hook.runs === 'before' ? -1 : 1) : 0);
   const sorted = targets.toSorted((a, b) => side(a) - side(b) || (a.hook?.weight ?? 0) - (b.hook?.weight ?? 0));
   const stages = [...groupBy(sorted, (target) => `${side(target)} ${target.hook?.weight}`).values()];
-  for (const [position, stage] of stages.entries()) graph.link(stage, stages[position - 1] ?? [], 'ready', 'hook');
+  for (const [position, stage] of stages.entries()) {
+    const before = stages[position - 1] ?? [];
+    // A database may need the hook that seeds it before it can be ready.
+    graph.link(stage, before, before[0]?.hook ? 'ready' : 'hopeful', 'hook');
+  }
 }
 
 /** Adds to the declared dependencies what Keelson can tell by itself. None of these edges survives in a cycle. */
-export function linkImplied({ graph, targets, byId, owners }: DeclaredOrder): void {
+export function linkImplied(
+  { graph, targets, byId, owners }: DeclaredOrder,
+  existing: ReadonlySet<Target> = new Set(),
+): void {
   linkInferred(graph, targets, byId);
   if (targets.some(({ hook }) => hook)) linkHooks(graph, targets);
-  linkWebhooks(graph, targets, byId);
+  linkWebhooks(graph, targets, byId, existing);
   // An owner may read its dependent, as a Job does its script. Then the dependent goes first and is pointed at it later.
   for (const [dependent, its] of owners) graph.link([dependent], its, 'applied', 'owner');
 }

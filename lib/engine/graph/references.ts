@@ -1,4 +1,4 @@
-import { itemsAt, textAt, valueAt, type Fields } from '../../model/json';
+import { itemsAt, textAt, valueAt } from '../../model/json';
 import { groupOf, groupKindName, identity, kindOf, type KubeObject } from '../../model/object';
 import { containersOf, podTemplateOf } from '../../model/workloads';
 
@@ -6,6 +6,10 @@ import { containersOf, podTemplateOf } from '../../model/workloads';
 export interface ConfigUse {
   /** The config's identity. */
   readonly id: string;
+  readonly kind: string;
+  readonly name: string;
+  /** Whether the Pod starts without it. */
+  readonly optional: boolean;
   /** Absent where every key is read. */
   readonly key?: string;
   /** Whether the kubelet updates it in a running Pod, as it does a mounted volume without `subPath`. */
@@ -19,41 +23,32 @@ export function podSpecOf(object: KubeObject): unknown {
   return podTemplateOf(object)?.spec;
 }
 
-function sourcesOfVolume(volume: Fields): [kind: string, name: string | undefined, items: Fields[]][] {
-  return [volume, ...itemsAt(volume, 'projected', 'sources')].flatMap((source) => [
-    ['ConfigMap', textAt(source, 'configMap', 'name'), itemsAt(source, 'configMap', 'items')],
-    [
-      'Secret',
-      textAt(source, 'secret', 'secretName') ?? textAt(source, 'secret', 'name'),
-      itemsAt(source, 'secret', 'items'),
-    ],
-  ]);
-}
-
 export function configUses(object: KubeObject): ConfigUse[] {
   const spec = podSpecOf(object);
   const uses: ConfigUse[] = [];
-  const use = (kind: string, name: string | undefined, key: string | undefined, refreshed = false) => {
-    if (name) uses.push({ id: identity(kind, object.metadata.namespace, name), key, refreshed });
+  const use = (kind: string, reference: unknown, key = textAt(reference, 'key'), refreshed = false) => {
+    const name = textAt(reference, 'name') ?? textAt(reference, 'secretName');
+    const optional = valueAt(reference, 'optional') === true;
+    if (name) uses.push({ id: identity(kind, object.metadata.namespace, name), kind, name, key, refreshed, optional });
   };
   const containers = containersOf(spec);
-  for (const container of containers) {
-    for (const { valueFrom } of itemsAt(container, 'env')) {
-      use('ConfigMap', textAt(valueFrom, 'configMapKeyRef', 'name'), textAt(valueFrom, 'configMapKeyRef', 'key'));
-      use('Secret', textAt(valueFrom, 'secretKeyRef', 'name'), textAt(valueFrom, 'secretKeyRef', 'key'));
+  for (const [kind, field] of [
+    ['ConfigMap', 'configMap'],
+    ['Secret', 'secret'],
+  ] as const) {
+    for (const container of containers) {
+      for (const { valueFrom } of itemsAt(container, 'env')) use(kind, valueAt(valueFrom, `${field}KeyRef`));
+      for (const source of itemsAt(container, 'envFrom')) use(kind, source[`${field}Ref`]);
     }
-    for (const source of itemsAt(container, 'envFrom')) {
-      use('ConfigMap', textAt(source, 'configMapRef', 'name'), undefined);
-      use('Secret', textAt(source, 'secretRef', 'name'), undefined);
-    }
-  }
-  const mounts = containers.flatMap((container) => itemsAt(container, 'volumeMounts'));
-  for (const volume of itemsAt(spec, 'volumes')) {
-    const copied = mounts.filter((mount) => mount.name === volume.name && (mount.subPath || mount.subPathExpr));
-    for (const [kind, name, items] of sourcesOfVolume(volume)) {
-      for (const key of items.length > 0 ? items.map((item) => textAt(item, 'key')) : [undefined]) {
-        use(kind, name, key, true);
-        for (const mount of copied) use(kind, name, key ?? textAt(mount, 'subPath'));
+    for (const volume of itemsAt(spec, 'volumes')) {
+      const mounts = containers.flatMap((container) => itemsAt(container, 'volumeMounts'));
+      const copied = mounts.filter((mount) => mount.name === volume.name && (mount.subPath || mount.subPathExpr));
+      for (const { [field]: source } of [volume, ...itemsAt(volume, 'projected', 'sources')]) {
+        const items = itemsAt(source, 'items');
+        for (const key of items.length > 0 ? items.map((item) => textAt(item, 'key')) : [undefined]) {
+          use(kind, source, key, true);
+          for (const mount of copied) use(kind, source, key ?? textAt(mount, 'subPath'));
+        }
       }
     }
   }

@@ -37,6 +37,7 @@ export function linkWebhooks(
   graph: Graph<Target>,
   targets: readonly Target[],
   byId: ReadonlyMap<string, Target>,
+  existing: ReadonlySet<Target>,
 ): void {
   for (const configuration of targets.filter(({ object }) => isWebhookConfiguration(object))) {
     const webhooks = itemsAt(configuration.object, 'webhooks');
@@ -59,9 +60,11 @@ export function linkWebhooks(
         (intercepts(rules, groupOf(object.apiVersion), kind.resource.plural) ||
           (interceptsPods && podTemplateOf(object))),
     );
-    graph.link([configuration], [...services, ...backends], 'applied', 'backend');
+    // A change to a webhook that is in force may be the very thing that lets its backend be fixed.
+    const reason = existing.has(configuration) ? 'handover' : 'backend';
+    graph.link([configuration], [...services, ...backends], 'applied', reason);
     // Registered any earlier, a webhook on Pods would refuse those of its own backend.
-    if (interceptsPods) graph.link([configuration], backends, 'hopeful', 'backend');
+    if (interceptsPods) graph.link([configuration], backends, 'hopeful', reason);
     graph.link(intercepted, [configuration], 'applied', 'admission');
     for (const backend of backends) graph.link(intercepted, [backend], 'hopeful', 'admission');
   }

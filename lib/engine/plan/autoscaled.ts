@@ -23,9 +23,9 @@ export class Autoscalers {
   /** An autoscaler does nothing at zero, so going to or from zero is always the manifest's business. */
   async scale(step: Step): Promise<boolean> {
     const [current, wanted] = [step.live, step.target.object].map((object) => numberAt(object, 'spec', 'replicas'));
-    if (current === undefined || wanted === 0 || wanted === current || (current === 0 && wanted !== undefined))
-      return false;
+    if (wanted === 0 || (current === 0 && wanted !== undefined)) return false;
     if (this.declared.has(step.id)) return true;
+    if (current === undefined || wanted === current) return false;
     const { namespace } = step.ref;
     const scaled = await remember(this.others, namespace, () => this.scaledIn(namespace));
     // Without the right to look, dropping the field must not scale a busy workload down to one.

@@ -2,6 +2,7 @@ import { Resources } from '../../cluster';
 import { KeelsonError } from '../../model/errors';
 import { identity, identityOf, kindOf, type KubeObject } from '../../model/object';
 import type { DeclaredOrder } from '../graph/declared';
+import { selects } from '../input/selection';
 import { readLive } from '../live/read';
 import type { Planning } from './context';
 import { remarkOn } from './plan';
@@ -60,6 +61,30 @@ export function checkSecretValues({ purpose, findings }: Planning, steps: readon
       const message = `the value of "${key}" is unknown: the environment variable ${variable} is not set, or is empty`;
       (purpose === 'diff' ? findings.unchecked : findings.problems).push(remarkOn(step, message));
     }
+  }
+}
+
+/** A consent that applies to nothing is likely a typo, or a sign of the wrong namespace. */
+export function checkConsents(
+  { consents, findings, record }: Planning,
+  steps: readonly Step[],
+  leftovers: readonly Leftover[],
+): void {
+  const { adopt, allowDelete = [], replace = [] } = consents;
+  const flags = Object.entries({
+    '--adopt': typeof adopt === 'object' ? adopt : [],
+    '--allow-delete': allowDelete,
+    '--replace': replace,
+  });
+  for (const [flag, selections] of flags) {
+    const idle = selections.filter(
+      (selection) => ![...steps, ...leftovers].some((subject) => selects(selection, subject)),
+    );
+    for (const selection of idle)
+      findings.warnings.push({ message: `${flag} ${selection} names nothing in this stack` });
+  }
+  if (adopt === true && !record && steps.every(({ adoptedFrom }) => adoptedFrom === undefined)) {
+    findings.warnings.push({ message: '--adopt found nothing to take over. Are the context and the namespace right?' });
   }
 }
 

@@ -11,8 +11,8 @@ import {
 } from '../../merge';
 import type { Declaration, Merged } from '../../merge';
 import { remember } from '../../model/collections';
-import { withValueAt } from '../../model/json';
-import { withoutManagedFields, type KubeObject } from '../../model/object';
+import { textAt, withValueAt } from '../../model/json';
+import { kindOf, withoutManagedFields, type KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { anySelects, selectionOf } from '../input/selection';
 import { changesOwnFields, writeObject, type Written } from '../live/write';
@@ -21,7 +21,7 @@ import type { Planning } from './context';
 import { declarationOf, declaredBy, desiredFingerprintOf, isAsRecorded, PENDING_UID } from './desired';
 import { guardOn, isKept } from './guards';
 import { immutableFields, isReplaceable, silentlyKeptFields } from './immutable';
-import { checkAdoptedSecret } from './ownership';
+import { checkSecretKept } from './ownership';
 import { remarkOn } from './plan';
 import { isJob, type Owner, type Step } from './step';
 import { asLikelyStored } from './likely-stored';
@@ -33,6 +33,12 @@ const sameMarks = (a: KubeObject, b: KubeObject) =>
 function outcomeOf(written: Written, before: KubeObject): KubeObject {
   if (written.exact || changesOwnFields(written)) return written.after;
   return withValueAt(before, ['metadata', 'annotations'], written.merged.object.metadata.annotations);
+}
+
+function hasFailedForGood(step: Step, live: KubeObject): boolean {
+  return isJob(step)
+    ? jobOutcome(live) === 'failed'
+    : kindOf(live) === 'Pod' && textAt(live, 'status', 'phase') === 'Failed';
 }
 
 /** What holds data is updated in place, whatever its set's strategy. */
@@ -63,6 +69,7 @@ export class Decider {
 
   private async forAbsent(step: Step): Promise<void> {
     if (isJob(step) && step.entry?.completed === desiredFingerprintOf(step)) return;
+    step.autoscaled = await this.autoscalers.scale(step);
     await this.anew(step, 'create');
   }
 
@@ -75,15 +82,14 @@ export class Decider {
   }
 
   private async forExisting(step: Step, live: KubeObject): Promise<void> {
-    if (isJob(step) && jobOutcome(live) === 'failed' && !step.target.directives.createOnly) {
-      return this.anew(step, 'replace', 'it failed, so it runs again');
-    }
+    if (hasFailedForGood(step, live) && !step.frozen) return this.anew(step, 'replace', 'it failed, so it runs again');
     if (isAsRecorded(step)) return;
     step.autoscaled = await this.autoscalers.scale(step);
+    if (step.autoscaled && isAsRecorded(step)) return;
     const declaration = await declarationOf(this.planning, step, live);
     const merged = merge(declaration, live);
     step.declared = declaration.baselineKey === undefined ? undefined : declaredBy(merged);
-    checkAdoptedSecret(this.planning, step, merged.object);
+    checkSecretKept(this.planning, step, merged.object);
     try {
       if (live.apiVersion !== step.resource.apiVersion)
         throw new ApiError(404, `${step.resource.apiVersion} is not served yet`);
@@ -99,7 +105,9 @@ export class Decider {
       }
     } catch (error) {
       if (!(error instanceof ApiError) || error.status === 401) throw error;
-      const immutable = immutableFields(error);
+      // If its successor then proves valid, it was the change that the server refused, in whatever words.
+      const consented = error.status === 422 && anySelects(this.planning.consents.replace, step);
+      const immutable = consented ? error.causes.map(({ field }) => field) : immutableFields(error);
       if (immutable.length > 0) return this.replace(step, live, immutable);
       step.refusal = error;
       const after = this.isEdited(step, live, declaration) ? merged.object : asLikelyStored(merged.object, live);
@@ -126,16 +134,18 @@ export class Decider {
       step.work = sameMarks(live, after) ? 'none' : 'annotate';
       return;
     }
-    const edited = this.isEdited(step, live, declaration);
+    // What an earlier tool wrote is no drift from what Keelson never declared.
+    const adopts = step.adoptedFrom !== undefined;
+    const edited = adopts || this.isEdited(step, live, declaration);
     step.work = 'update';
     step.after = withoutManagedFields(after);
     step.fields = changedFields(live, after, {
       shape: declaration.shape,
       fieldManager: FIELD_MANAGER,
-      previous,
+      previous: adopts ? undefined : previous,
       edited,
     });
-    if (step.adoptedFrom !== undefined) step.note = `adopted from ${step.adoptedFrom}`;
+    if (adopts) step.note = `adopted from ${step.adoptedFrom}`;
   }
 
   private async replace(step: Step, live: KubeObject, fields: readonly string[]): Promise<void> {

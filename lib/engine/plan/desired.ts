@@ -2,13 +2,17 @@ import { FIELD_MANAGER } from '../../cluster';
 import { baselineKey, liveFingerprint, readBaseline, type Declaration, type Merged } from '../../merge';
 import { PREFIX } from '../../model/annotations';
 import { digest } from '../../model/digest';
-import { itemsAt, own, withValueAt } from '../../model/json';
+import { itemsAt, own, valueAt, withValueAt } from '../../model/json';
 import type { KubeObject, OwnerReference } from '../../model/object';
 import { withKeptValues } from '../input/secret-values';
 import type { Planning } from './context';
+import { KEEP_ANNOTATIONS } from './guards';
 import type { Step } from './step';
 
 export const STAMP_PATH = ['spec', 'template', 'metadata', 'annotations', `${PREFIX}config-revision`];
+
+const REPLICAS = ['spec', 'replicas'];
+const CLAIM_SIZE = ['spec', 'resources', 'requests', 'storage'];
 
 /** Stands, while planning, for the UID of an owner that the run will create. */
 export const PENDING_UID = '(known after it is created)';
@@ -21,7 +25,8 @@ function ownerReferences({ owners }: Step): OwnerReference[] {
 
 /** Of a create-only object that exists, only what tells Keelson how to treat it. */
 function policiesOf({ apiVersion, kind, metadata: { name, namespace, annotations = {} } }: KubeObject): KubeObject {
-  const policies = Object.entries(annotations).filter(([key]) => key.startsWith(PREFIX));
+  const isPolicy = (key: string) => key.startsWith(PREFIX) || KEEP_ANNOTATIONS.some(([keep]) => keep === key);
+  const policies = Object.entries(annotations).filter(([key]) => isPolicy(key));
   return { apiVersion, kind, metadata: { name, namespace, annotations: Object.fromEntries(policies) } };
 }
 
@@ -32,7 +37,7 @@ function desiredObject({ stack }: Planning, step: Step, live: KubeObject | undef
   let object: KubeObject = { ...step.target.object, metadata: { ...step.target.object.metadata, name, namespace } };
   object = withKeptValues(object, directives, live ?? step.live);
   if (step.stamp !== undefined) object = withValueAt(object, STAMP_PATH, String(step.stamp));
-  if (live && directives.createOnly) object = policiesOf(object);
+  if (live && step.frozen) object = policiesOf(object);
   const references = [...itemsAt(object, 'metadata', 'ownerReferences'), ...ownerReferences(step)];
   return stack.mark(references.length > 0 ? withValueAt(object, ['metadata', 'ownerReferences'], references) : object);
 }
@@ -42,14 +47,15 @@ export async function declarationOf(
   step: Step,
   live: KubeObject | undefined,
 ): Promise<Declaration> {
-  const { createOnly, createOnlyFields } = step.target.directives;
-  const frozen = live !== undefined && createOnly;
+  const frozen = live !== undefined && step.frozen;
+  // A claim cannot shrink, so going back leaves it as large as it has grown.
+  const grown = planning.purpose === 'rollback' && step.ref.kind === 'PersistentVolumeClaim' ? [CLAIM_SIZE] : [];
   return {
     shape: await planning.kinds.shapeOf(step.resource),
     object: desiredObject(planning, step, live),
     fieldManager: FIELD_MANAGER,
     baselineKey: frozen ? undefined : baselineKey(),
-    held: step.autoscaled ? [...createOnlyFields, ['spec', 'replicas']] : createOnlyFields,
+    held: [...step.target.directives.createOnlyFields, ...(step.autoscaled ? [REPLICAS] : []), ...grown],
     overflow: step.entry?.baseline,
     adopt: step.adoptedFrom !== undefined && !frozen,
   };
@@ -65,14 +71,24 @@ export function declaredBy({ object, fields }: Merged): Step['declared'] {
   return { fields, overflows: own(object.metadata.annotations, baselineKey()) === undefined };
 }
 
-export function storedFingerprintOf(live: KubeObject, overflow: Declaration['overflow']): string | undefined {
+/** Whether `replicas` is declared and yet left to an autoscaler. */
+function yieldsReplicas({ autoscaled, target }: Step): boolean {
+  return autoscaled === true && valueAt(target.object, ...REPLICAS) !== undefined;
+}
+
+export function storedFingerprintOf(
+  step: Step,
+  live: KubeObject,
+  overflow: Declaration['overflow'],
+): string | undefined {
   const fields = readBaseline(live, baselineKey())?.fields ?? overflow;
-  return fields === undefined ? undefined : liveFingerprint(live, fields);
+  if (fields === undefined) return undefined;
+  return liveFingerprint(yieldsReplicas(step) ? withValueAt(live, REPLICAS, 'autoscaled') : live, fields);
 }
 
 /** Whether neither what is declared nor what the server made of it has changed since the last write. */
 export function isAsRecorded(step: Step): boolean {
   const { entry, live } = step;
   if (!live || !entry?.stored || entry.desired !== desiredFingerprintOf(step)) return false;
-  return entry.stored === storedFingerprintOf(live, entry.baseline);
+  return entry.stored === storedFingerprintOf(step, live, entry.baseline);
 }

@@ -13,7 +13,7 @@ const GUARDED_KINDS = new Map([
   ['PersistentVolume', 'it holds data'],
 ]);
 
-const KEEP_ANNOTATIONS = Object.entries({
+export const KEEP_ANNOTATIONS = Object.entries({
   [Annotation.keep]: 'true',
   'helm.sh/resource-policy': 'keep',
   'cli-utils.sigs.k8s.io/on-remove': 'keep',

@@ -5,7 +5,7 @@ import { BINDINGS } from '../graph/references';
 import type { Written } from '../live/write';
 
 const REFUSES_CHANGE =
-  /immutable|cannot change|may not (be )?change|can ?not be (changed|updated|modified)|updates to .* (is|are) forbidden|can not be less than (previous value|status\.capacity)/i;
+  /immutable|oldSelf|cannot change|may not (be )?change|can ?not be (changed|updated|modified)|updates to .* (is|are) forbidden|can not be less than (previous value|status\.capacity)/i;
 
 /** The fields that the server refused to change. Any other refusal is no reason to delete anything. */
 export function immutableFields(error: ApiError): string[] {

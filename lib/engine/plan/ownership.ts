@@ -1,3 +1,4 @@
+import { FIELD_MANAGER } from '../../cluster';
 import { LAST_APPLIED } from '../../merge';
 import { fieldsAt, own } from '../../model/json';
 import { identity, kindOf, type KubeObject } from '../../model/object';
@@ -20,11 +21,14 @@ export function describeOwner(live: KubeObject): string {
   const stack = markedBy(live);
   const release = helmRelease(live);
   const controller = ownerReferences?.find((reference) => reference.controller);
-  const manager = managedFields?.find((entry) => !entry.subresource)?.manager;
+  const manager = managedFields?.find(
+    (entry) => !entry.subresource && entry.manager !== 'kube-controller-manager',
+  )?.manager;
   if (stack) return `the stack ${stack}`;
   if (release) return `the Helm release ${release.namespace}/${release.name}`;
   if (controller) return `${controller.kind}/${controller.name}`;
   if (own(annotations, LAST_APPLIED) !== undefined) return 'kubectl apply';
+  if (manager === FIELD_MANAGER) return 'no stack, since one released it';
   return manager ? `the field manager "${manager}"` : 'another writer';
 }
 
@@ -64,13 +68,19 @@ export function checkOwnership({ stack, consents, findings }: Planning, steps: r
 }
 
 /** A rendered chart makes up new passwords, which must not replace those in use. */
-export function checkAdoptedSecret({ findings }: Planning, step: Step, merged: KubeObject): void {
-  if (step.adoptedFrom === undefined || !isSecret(merged)) return;
+export function checkSecretKept({ findings }: Planning, step: Step, merged: KubeObject): void {
+  const rendered = own(merged.metadata.labels, 'app.kubernetes.io/managed-by') === 'Helm';
+  if (!isSecret(merged) || (step.adoptedFrom === undefined && !rendered)) return;
   const after = fieldsAt(merged, 'data');
   const keys = Object.entries(fieldsAt(step.live, 'data')).flatMap(([key, value]) =>
     own(after, key) === value ? [] : key,
   );
   if (keys.length === 0) return;
   const remedy = 'Declare the values in use, or keep them with the annotation keelson.dev/create-only';
-  findings.problems.push(remarkOn(step, `adopting it would change the value of ${keys.join(', ')}. ${remedy}`));
+  if (step.adoptedFrom !== undefined)
+    findings.problems.push(remarkOn(step, `adopting it would change the value of ${keys.join(', ')}. ${remedy}`));
+  else
+    findings.warnings.push(
+      remarkOn(step, `the value of ${keys.join(', ')} changes. If the chart made it up, stop. ${remedy}`),
+    );
 }

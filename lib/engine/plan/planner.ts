@@ -6,7 +6,15 @@ import type { Consents, Input } from '../options';
 import type { StackRecord } from '../record/format';
 import type { Stack } from '../stack';
 import { Autoscalers } from './autoscaled';
-import { checkKinds, checkNamespaces, checkProject, checkRelated, checkSecretValues, type Namespaces } from './checks';
+import {
+  checkConsents,
+  checkKinds,
+  checkNamespaces,
+  checkProject,
+  checkRelated,
+  checkSecretValues,
+  type Namespaces,
+} from './checks';
 import { stampWorkloads } from './config-roll';
 import type { Planning, Purpose } from './context';
 import { Decider } from './decide';
@@ -64,6 +72,7 @@ export async function makePlan(stack: Stack, intent: Intent, record: StackRecord
   checkProject(planning);
   if (purpose === 'diff' || purpose === 'deploy') checkRelated(planning, steps, prunable);
   checkOwnership(planning, steps);
+  checkConsents(planning, steps, leftovers);
   checkSecretValues(planning, steps);
   markSkips(planning, steps);
   const [namespaces] = await Promise.all([

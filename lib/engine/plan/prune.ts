@@ -10,15 +10,14 @@ import {
   type KubeObject,
   type ObjectRef,
 } from '../../model/object';
-import { references } from '../graph/references';
 import { definedKind } from '../input/definitions';
 import { anySelects, selectionOf } from '../input/selection';
 import { markedBy } from '../stack';
 import type { Planning } from './context';
 import { cascadeGuards, guardOn, isKept } from './guards';
+import { inUse } from './in-use';
 import { operatorOf } from './operators';
 import { remarkOn } from './plan';
-import { isHeldBack } from './skips';
 import type { Leftover, Step } from './step';
 
 type Present = Leftover & { readonly live: KubeObject };
@@ -66,9 +65,6 @@ function spareNeeded({ stack, purpose }: Planning, leftovers: readonly Leftover[
       if (note) spare(leftover, 'keep', note);
     }
   };
-  const heldBack = new Set(steps.flatMap((step) => (step.live && isHeldBack(step) ? references(step.live) : [])));
-  spareAll(({ id }) => (heldBack.has(id) ? 'a member that a partition holds back still uses it' : undefined));
-
   const kept = leftovers.filter(({ fate, ref, live }) => fate === 'keep' && live && isCustom(ref)) as Present[];
   for (const [{ live, ref }] of groupBy(kept, (leftover) => groupOf(leftover.ref.apiVersion)).values()) {
     const operator = operatorOf(
@@ -129,19 +125,24 @@ export async function planDeletions(
     [...doomed, ...replaced].map(({ live }) => live),
     declared,
   );
-  function objection(subject: Leftover | Step, live: KubeObject): string | undefined {
-    const guard = anySelects(consents.allowDelete, subject)
-      ? undefined
-      : (guardOn(live) ?? cascades.get(live.metadata.uid));
+  const guardOf = (live: KubeObject) => guardOn(live) ?? cascades.get(live.metadata.uid);
+  function objection(subject: Leftover | Step, guard: string | undefined): string | undefined {
+    if (anySelects(consents.allowDelete, subject)) return undefined;
     return guard && `${guard}. To delete it, pass --allow-delete ${selectionOf(subject.ref)}`;
   }
   for (const leftover of doomed.filter(({ live }) => !live.metadata.deletionTimestamp)) {
-    const note = objection(leftover, leftover.live);
+    const note = objection(leftover, guardOf(leftover.live));
     if (note) spare(leftover, 'keep', note);
   }
   for (const { step, live } of replaced) {
-    const note = isKept(live) ? 'an annotation asks to keep it' : objection(step, live);
+    const note = isKept(live) ? 'an annotation asks to keep it' : objection(step, guardOf(live));
     if (note) findings.problems.push(remarkOn(step, `it would have to be replaced, but ${note}`));
+  }
+  const users = await inUse(planning, steps, leftovers);
+  for (const leftover of leftovers.filter(isDoomed)) {
+    const user = users.get(leftover.id);
+    const note = objection(leftover, user && `${user} still needs it`);
+    if (note) spare(leftover, 'keep', note);
   }
   spareNeeded(planning, leftovers, steps);
 }

@@ -30,14 +30,18 @@ export function selectedBy(
   return (target) => selected.has(target);
 }
 
-export function isHeldBack({ live, target }: Step): boolean {
+function isHeldBack({ live, target }: Step): boolean {
   return live !== undefined && target.directives.sets.some(({ index, partition = 0 }) => index < partition);
 }
 
 /** Sets aside the steps that this run leaves as they are, whatever is declared. */
 export function markSkips({ purpose, record }: Planning, steps: readonly Step[]): void {
+  const revisions = record?.revisions ?? [];
+  const sinceDestroy = revisions.slice(revisions.findLastIndex(({ objects }) => objects === 0) + 1);
   const installed =
-    lastSucceeded(record?.revisions ?? []) !== undefined || steps.some(({ adoptedFrom }) => adoptedFrom);
+    lastSucceeded(sinceDestroy) !== undefined ||
+    steps.some(({ adoptedFrom, ref }) => adoptedFrom && ref.kind !== 'Namespace');
+  for (const step of steps) step.frozen ||= installed && step.target.hook?.installOnly === true;
   function reasonToSkip(step: Step): string | undefined {
     if (purpose === 'rollback' && isJob(step)) return 'a rollback runs no Job';
     if (step.adoptedFrom !== undefined) return undefined;

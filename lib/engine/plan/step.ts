@@ -39,8 +39,8 @@ export interface Step extends Located, Owner {
   /** Whose it was, where it is being adopted. */
   adoptedFrom?: string;
   owners: readonly { readonly declared: DeclaredOwner; readonly owner: Owner }[];
-  /** Whether it was written before all its owners had UIDs. */
-  unowned?: boolean;
+  /** Whether, once it exists, it gets only Keelson's mark and policies. */
+  frozen: boolean;
   /** Other stacks' objects that must be ready first. */
   awaits: readonly Located[];
   /** The config revision for its Pod template. */

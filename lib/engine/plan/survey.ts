@@ -110,6 +110,7 @@ export async function survey(
       selected: isSelected(target),
       work: error ? 'blocked' : 'none',
       note: error && `it could not be read: ${error.message}`,
+      frozen: target.directives.createOnly,
       owners: [],
       awaits: [],
       place: target.place,

@@ -1,6 +1,6 @@
 import { ApiError, hasStatus, type Cluster } from '../../cluster';
 import { groupBy } from '../../model/collections';
-import { withValueAt } from '../../model/json';
+import { itemsAt, withValueAt } from '../../model/json';
 import { CRD, kindOf, type KubeObject } from '../../model/object';
 import { definedKind } from '../input/definitions';
 import type { Planning } from './context';
@@ -17,7 +17,13 @@ const REMEDIES: readonly (readonly [refusal: RegExp, kinds: RegExp])[] = [
 const ADMISSION = /\.admissionregistration\.k8s\.io$/;
 const LACKS_SOMETHING = /not found|does not exist|doesn't exist|no \w+ with name/i;
 
-export type Planned = Pick<Step, 'ref' | 'work' | 'live' | 'target'>;
+export type Planned = Pick<Step, 'ref' | 'work' | 'live' | 'after' | 'target'>;
+
+function freesNodePort({ live, after }: Planned): boolean {
+  const nodePorts = (service: KubeObject | undefined) =>
+    itemsAt(service, 'spec', 'ports').flatMap(({ nodePort }) => nodePort ?? []);
+  return nodePorts(live).some((port) => !nodePorts(after).includes(port));
+}
 
 /** What a plan will put in place, as far as that can explain why the server refuses something now. */
 export class Pending {
@@ -25,6 +31,7 @@ export class Pending {
   private readonly kinds: readonly string[];
   private readonly definitions: ReadonlySet<string>;
   private readonly changesAdmission: boolean;
+  private readonly freesPorts: boolean;
 
   constructor(steps: readonly Planned[]) {
     const changing = steps.filter(changes);
@@ -33,11 +40,13 @@ export class Pending {
     this.definitions = new Set(
       changing.filter(({ ref }) => kindOf(ref) === CRD).map(({ target }) => definedKind(target.object)),
     );
+    this.freesPorts = changing.some(freesNodePort);
     this.changesAdmission = changing.some(({ ref, live }) => live && ADMISSION.test(kindOf(ref)));
   }
 
   explains(step: Planned, { status, message }: ApiError): boolean {
     if (this.definitions.has(kindOf(step.ref)) && [400, 404, 422].includes(status)) return true;
+    if (this.freesPorts && /nodePort.* already allocated/.test(message)) return true;
     if (this.changesAdmission && /denied (the )?request/.test(message)) return true;
     if (
       status === 403 &&
@@ -116,6 +125,13 @@ export async function validate(
       unchecked(refusal.message);
     else if (purpose === 'diff' && refusal.forbidsUser)
       unchecked('a dry run needs the right to write it, so this is the local merge');
+    else if (deletes && /already allocated/.test(refusal.message))
+      findings.problems.push(
+        remarkOn(
+          step,
+          `${refusal.message}. If a Service that this deploy prunes has it, deploy once without claiming it`,
+        ),
+      );
     else findings.problems.push(remarkOn(step, refusal.message));
   }
 }

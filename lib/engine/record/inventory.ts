@@ -60,7 +60,7 @@ export class Inventory {
     this.amend(step, {
       baseline,
       desired: desiredFingerprintOf(step),
-      stored: exact ? storedFingerprintOf(object, baseline) : undefined,
+      stored: exact ? storedFingerprintOf(step, object, baseline) : undefined,
     });
     this.observed(step, object);
   }

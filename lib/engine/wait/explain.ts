@@ -2,9 +2,11 @@ import { objectPath, Resources, type Cluster } from '../../cluster';
 import { groupBy, remember } from '../../model/collections';
 import { textAt } from '../../model/json';
 import { refOf, type KubeObject } from '../../model/object';
+import { conceal } from '../../model/secrets';
 import { culpritChain, type ReadStatusOptions, type StatusTree } from '../../status';
 import { lastSeenAt } from '../../status/time';
 import type { Failure } from '../events';
+import { configUses } from '../graph/references';
 import { Snapshot } from './snapshot';
 import type { Verdict } from './waiter';
 
@@ -79,8 +81,17 @@ export class Explainer {
       });
     // The report stands without a log: the container may never have started, or its node may be away.
     const text = await read(previous).catch(() => previous && read(false).catch(() => undefined));
-    return typeof text === 'string' && text.trim()
-      ? { container: name, lines: this.conceal(text).trimEnd().split('\n') }
-      : undefined;
+    if (typeof text !== 'string' || !text.trim()) return undefined;
+    const concealed = conceal(this.conceal(text), await this.secretsOf(culprit.object));
+    return { container: name, lines: concealed.trimEnd().split('\n') };
+  }
+
+  /** Those that the Pod reads and this user may read, of whichever stack. */
+  private secretsOf(pod: KubeObject): Promise<(KubeObject | undefined)[]> {
+    const names = new Set(configUses(pod).flatMap(({ kind, name }) => (kind === 'Secret' ? name : [])));
+    const { namespace } = pod.metadata;
+    return Promise.all(
+      [...names].map((name) => this.cluster.get(Resources.secrets, { namespace, name }).catch(() => undefined)),
+    );
   }
 }
