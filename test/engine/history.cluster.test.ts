@@ -90,3 +90,13 @@ test('a rollback leaves a claim as large as it has grown', async () => {
   await t.deploy(app('2Mi'));
   expect(actionsOf((await t.rollback()).done)).toEqual(['update ConfigMap/c']);
 });
+
+test('a bare rollback that failed goes to the same revision when it is repeated', async () => {
+  const t = await testStack({ wait: true });
+  for (const image of ['web:1', 'web:2']) await t.deploy([deployment('web', { image })]);
+  t.setImage('web:1', { outcome: 'never-ready' });
+  await failureOf(t.rollback({ timeoutMs: 300 }));
+  t.setImage('web:1', {});
+  await t.rollback();
+  expect((await statuses(t)).at(-1)).toBe('3 succeeded rollback to 1');
+});

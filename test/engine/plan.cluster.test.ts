@@ -246,6 +246,20 @@ describe('Secret values from outside the code', () => {
     expect(await valuesOf(t)).toEqual(['one']);
   });
 
+  test('a generated value outlasts a replacement that fails between its delete and its create', async () => {
+    const t = await testStack({ allowDelete: ['secret/s'] });
+    const app = (user) => [sourced({ password: { generate: {} } }, { stringData: { user }, immutable: true })];
+    await t.deploy(app('first'));
+    const [password] = await valuesOf(t);
+    const intercept = ({ method, isWrite, body }) =>
+      method === 'POST' && isWrite && body.includes('"name":"s"') ? { status: 403 } : 'pass';
+    const proxy = await startProxy({ kubeconfig: t.kubeconfig, intercept });
+    await failureOf(t.deploy(app('second'), { kubeconfig: proxy.kubeconfig })).finally(() => proxy.close());
+    expect(await t.get(sourced({}))).toBeUndefined();
+    await t.deploy(app('second'));
+    expect(await valuesOf(t)).toEqual([password, 'second']);
+  });
+
   test('a generated value is kept through edits and replacements, and guarded', async () => {
     const t = await testStack({ allowDelete: ['secret/s'] });
     const app = (user) => [

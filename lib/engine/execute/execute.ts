@@ -3,6 +3,7 @@ import { identityOf } from '../../model/object';
 import type { Outcome, RunResult } from '../events';
 import { linkImplied } from '../graph/implied';
 import { linkRollouts } from '../graph/rollout';
+import { writes } from '../plan/step';
 import { holdsRecord, prune } from './prune';
 import { Remover } from './removal';
 import type { Run } from './run';
@@ -61,7 +62,8 @@ export async function execute(run: Run, wait: boolean): Promise<RunResult> {
   try {
     await run.attempt({}, async () => {
       await linkRollouts(stack, order, steps);
-      linkImplied(order, new Set(steps.flatMap(({ live, target }) => (live ? target : []))));
+      // Inferred edges only order writes.
+      if (steps.some(writes)) linkImplied(order, new Set(steps.flatMap(({ live, target }) => (live ? target : []))));
       await new Schedule(run, remover).execute(order.graph.sort().order, wait);
       if (!intent.only && statusNow() === 'succeeded') await prune(run, remover);
       return true;

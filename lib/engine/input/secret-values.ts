@@ -41,19 +41,14 @@ export function fromEnvironment(secret: KubeObject, { secretValues }: Directives
 }
 
 /** A generated value exists nowhere else, so its Secret is protected unless it says otherwise. */
-function guarded(secret: KubeObject, sources: Directives['secretValues']): KubeObject {
+function guarded(secret: KubeObject, directives: Directives): KubeObject {
   const path = ['metadata', 'annotations', Annotation.protect];
-  const generates = Object.values(sources).some((source) => 'generate' in source);
-  return generates ? withValueAt(secret, path, valueAt(secret, ...path) ?? 'true') : secret;
+  return generatesValues(directives) ? withValueAt(secret, path, valueAt(secret, ...path) ?? 'true') : secret;
 }
 
 /** Gives each key that has no declared value the one that it has in the cluster, or else a new one. */
-export function withKeptValues(
-  secret: KubeObject,
-  { secretValues }: Directives,
-  live: KubeObject | undefined,
-): KubeObject {
-  return Object.entries(secretValues).reduce(
+export function withKeptValues(secret: KubeObject, directives: Directives, live: KubeObject | undefined): KubeObject {
+  return Object.entries(directives.secretValues).reduce(
     (object, [key, source]) => {
       if (valueAt(object, 'data', key) !== undefined) return object;
       const { length = DEFAULT_LENGTH, alphabet = ALPHANUMERIC } = 'generate' in source ? source.generate : {};
@@ -61,6 +56,10 @@ export function withKeptValues(
       const generate = () => encode(Array.from({ length }, () => letters[randomInt(letters.length)]).join(''));
       return withValueAt(object, ['data', key], textAt(live, 'data', key) ?? generate());
     },
-    guarded(secret, secretValues),
+    guarded(secret, directives),
   );
+}
+
+export function generatesValues({ secretValues }: Directives): boolean {
+  return Object.values(secretValues).some((source) => 'generate' in source);
 }

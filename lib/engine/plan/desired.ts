@@ -35,7 +35,7 @@ function desiredObject({ stack }: Planning, step: Step, live: KubeObject | undef
   const { directives } = step.target;
   const { name, namespace } = step.ref;
   let object: KubeObject = { ...step.target.object, metadata: { ...step.target.object.metadata, name, namespace } };
-  object = withKeptValues(object, directives, live ?? step.live);
+  object = withKeptValues(object, directives, live ?? step.live ?? { ...object, data: step.entry?.carried });
   if (step.stamp !== undefined) object = withValueAt(object, STAMP_PATH, String(step.stamp));
   if (live && step.frozen) object = policiesOf(object);
   const references = [...itemsAt(object, 'metadata', 'ownerReferences'), ...ownerReferences(step)];

@@ -23,6 +23,8 @@ export interface Entry extends ObjectRef, Placement {
   readonly stored?: string;
   /** The baseline, where it is too large for the object. */
   readonly baseline?: FieldSet;
+  /** A Secret's data while it is being replaced, so that generated values outlast a run that is cut off. */
+  readonly carried?: Readonly<Record<string, unknown>>;
   /** For a Job, the `desired` fingerprint with which it was seen to complete. */
   readonly completed?: string;
   /** The config revision that its Pod template must carry. */

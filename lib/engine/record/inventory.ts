@@ -1,6 +1,8 @@
 import { canonical, union } from '../../merge';
+import { fieldsAt } from '../../model/json';
 import type { KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
+import { generatesValues } from '../input/secret-values';
 import { desiredFingerprintOf, storedFingerprintOf } from '../plan/desired';
 import type { Blueprint } from '../plan/planner';
 import { isJob, writes, type Step } from '../plan/step';
@@ -40,6 +42,8 @@ export class Inventory {
         member: membershipOf(step),
         slot: target.generateName === undefined ? undefined : target.id,
         stamp: step.stamp,
+        carried:
+          step.work === 'replace' && generatesValues(target.directives) ? fieldsAt(live, 'data') : entry?.carried,
         // Until the write is known to have landed, the object may hold the old fields or the new.
         baseline: declared?.overflows ? union(entry?.baseline, declared.fields) : entry?.baseline,
       });
@@ -59,6 +63,7 @@ export class Inventory {
     const baseline = step.declared?.overflows ? step.declared.fields : undefined;
     this.amend(step, {
       baseline,
+      carried: undefined,
       desired: desiredFingerprintOf(step),
       stored: exact ? storedFingerprintOf(step, object, baseline) : undefined,
     });

@@ -13,9 +13,18 @@ export function trimmed(revisions: readonly StoredRevision[], limit: number): St
   return revisions.filter((revision, position) => position >= revisions.length - limit || revision === fallback);
 }
 
+/** A rollback that did not succeed is tried again. The revision before it is the very one that it was leaving. */
+function revisionBefore(revisions: readonly StoredRevision[]): StoredRevision | undefined {
+  const current = revisions.at(-1);
+  const unfinished = current?.status !== 'succeeded' && current?.description.startsWith('rollback');
+  const earlier = revisions.slice(0, -1);
+  return (
+    (unfinished && lastSucceeded(earlier.filter(({ digest }) => digest === current?.digest))) || lastSucceeded(earlier)
+  );
+}
+
 export function rollbackTarget(stack: string, { revisions }: StackRecord, wanted: number | undefined): StoredRevision {
-  const target =
-    wanted === undefined ? lastSucceeded(revisions.slice(0, -1)) : revisions.find(({ number }) => number === wanted);
+  const target = wanted === undefined ? revisionBefore(revisions) : revisions.find(({ number }) => number === wanted);
   if (target && target.objects > 0) return target;
   const usable = revisions.filter(({ objects }) => objects > 0).map(({ number, status }) => `${number} (${status})`);
   const lacks =
