@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import type { JsonLine, PlanError } from '../engine';
 import { KeelsonError, messageOf } from '../model/errors';
 import { textAt } from '../model/json';
@@ -43,6 +44,9 @@ async function execute(flags: Flags, handler: Handler): Promise<void> {
     process.exitCode = 1;
   }
 }
+
+// Left alone, V8 lets the heap grow to four times what is in use, which a small CI runner may not have.
+setFlagsFromString('--heap-growing-percent=60');
 
 // A reader that has had enough, such as `head`, must not end a deploy halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

@@ -1,6 +1,7 @@
 // Usage: npm run bench -- [SUITE ...] [--runs 3] [--tools keelson,kubectl]
 import os from 'node:os';
 import { parseArgs } from 'node:util';
+import { timeApplies } from './applies.mjs';
 import { largeDefinitions, mixed } from './apps.mjs';
 import { timeDeploys } from './deploys.mjs';
 import { timeScaffold, timeSynths } from './synths.mjs';
@@ -18,6 +19,7 @@ const SUITES = {
   'medium-30ms': deploys('1,000 objects at a 30 ms round trip', mixed(1000), 30),
   crds: deploys('8 large CRDs', largeDefinitions),
   pods: deploys('250 objects, whose 100 Pods start', mixed(250, 2)),
+  api: timeApplies,
   synth: timeSynths,
   scaffold: timeScaffold,
 };

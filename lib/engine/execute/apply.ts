@@ -6,7 +6,7 @@ import { isCustom, withoutManagedFields, type KubeObject } from '../../model/obj
 import { podTemplatePath } from '../../model/workloads';
 import { isWebhookConfiguration } from '../graph/webhooks';
 import { patiently } from '../live/patience';
-import { writeObject } from '../live/write';
+import { writeObject, WRITES_AT_ONCE } from '../live/write';
 import { declarationOf, declaredBy } from '../plan/desired';
 import { immutableFields } from '../plan/immutable';
 import { describeOwner, isDefaultAccount, isOurs } from '../plan/ownership';
@@ -16,9 +16,6 @@ import { markedBy } from '../stack';
 import type { Remover } from './removal';
 import type { Run } from './run';
 import { awaitRunningJob } from './running-job';
-
-// A little more than the client sends at once: it stays busy, and a watch or the lock never queues behind thousands.
-const WRITES_AT_ONCE = 40;
 
 const startsWork = ({ ref }: Step) => podTemplatePath(ref) !== undefined || isCustom(ref);
 

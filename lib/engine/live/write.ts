@@ -39,6 +39,8 @@ export interface Written {
   readonly exact: boolean;
 }
 
+/** A little more than the client sends at once: it stays busy, without thousands of patches held in its queue. */
+export const WRITES_AT_ONCE = 40;
 const ATTEMPTS = 10;
 // These also guard the resourceVersion, which makes the reply exact. Later ones must get past a busy status writer.
 const EXACT_ATTEMPTS = 2;

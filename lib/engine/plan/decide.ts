@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import { ApiError, FIELD_MANAGER } from '../../cluster';
 import {
   baselineKey,
@@ -15,7 +16,7 @@ import { textAt, withValueAt } from '../../model/json';
 import { kindOf, withoutManagedFields, type KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { anySelects, selectionOf } from '../input/selection';
-import { changesOwnFields, writeObject, type Written } from '../live/write';
+import { changesOwnFields, writeObject, WRITES_AT_ONCE, type Written } from '../live/write';
 import type { Autoscalers } from './autoscaled';
 import type { Planning } from './context';
 import { declarationOf, declaredBy, desiredFingerprintOf, isAsRecorded, PENDING_UID } from './desired';
@@ -50,6 +51,7 @@ function recreates({ target, live }: Step): boolean {
 
 /** Works out what each declared object needs: nothing, or a create, an update or a replacement. */
 export class Decider {
+  private readonly limit = pLimit(WRITES_AT_ONCE);
   private readonly decisions = new Map<Owner, Promise<void>>();
 
   constructor(
@@ -86,6 +88,11 @@ export class Decider {
     if (isAsRecorded(step)) return;
     step.autoscaled = await this.autoscalers.scale(step);
     if (step.autoscaled && isAsRecorded(step)) return;
+    await this.limit(() => this.compare(step, live));
+  }
+
+  /** Merges, and has the server say what that would really change. */
+  private async compare(step: Step, live: KubeObject): Promise<void> {
     const declaration = await declarationOf(this.planning, step, live);
     const merged = merge(declaration, live);
     step.declared = declaration.baselineKey === undefined ? undefined : declaredBy(merged);

@@ -68,7 +68,7 @@ export function desiredFingerprintOf(step: Step): string {
 }
 
 export function declaredBy({ object, fields }: Merged): Step['declared'] {
-  return { fields, overflows: own(object.metadata.annotations, baselineKey()) === undefined };
+  return own(object.metadata.annotations, baselineKey()) === undefined ? { overflow: fields } : {};
 }
 
 /** Whether `replicas` is declared and yet left to an autoscaler. */

@@ -50,8 +50,8 @@ export interface Step extends Located, Owner {
   /** What it is expected to become, and which fields that changes. */
   after?: KubeObject;
   fields?: readonly FieldChange[];
-  /** What is declared of it, once it has been merged; and whether the object has room to record that. */
-  declared?: { readonly fields: FieldSet; readonly overflows: boolean };
+  /** Set once it has been merged, with its baseline where the object has no room for that. */
+  declared?: { readonly overflow?: FieldSet };
   /** The dry run's refusal, which is a problem unless something in the plan explains it. */
   refusal?: ApiError;
   place(): string;

@@ -45,7 +45,7 @@ export class Inventory {
         carried:
           step.work === 'replace' && generatesValues(target.directives) ? fieldsAt(live, 'data') : entry?.carried,
         // Until the write is known to have landed, the object may hold the old fields or the new.
-        baseline: declared?.overflows ? union(entry?.baseline, declared.fields) : entry?.baseline,
+        baseline: declared?.overflow ? union(entry?.baseline, declared.overflow) : entry?.baseline,
       });
       if (!live || step.work !== 'none') continue;
       if (declared) this.stored(step, live);
@@ -60,7 +60,7 @@ export class Inventory {
 
   /** Records that the object is as the step declares it. Unless that is `exact`, the next run checks for itself. */
   stored(step: Step, object: KubeObject, exact = true): void {
-    const baseline = step.declared?.overflows ? step.declared.fields : undefined;
+    const baseline = step.declared?.overflow;
     this.amend(step, {
       baseline,
       carried: undefined,
