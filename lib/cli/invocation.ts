@@ -90,9 +90,11 @@ export class Invocation {
   }
 
   /** What is declared for a stack: the files given, or what the app writes. */
-  async bundle(stack: StackConfig | undefined): Promise<Bundle> {
+  async bundle(stack: StackConfig | undefined, idle?: Promise<void>): Promise<Bundle> {
+    const { filename } = this.flags;
+    if (filename) await idle;
     // Standard input can be read only once, however many stacks there are.
-    if (this.flags.filename) return (this.files ??= loadManifests(this.flags.filename));
+    if (filename) return (this.files ??= loadManifests(filename));
     const { outdir, dispose } = await this.synthesize(stack);
     try {
       return loadManifests([outdir]);

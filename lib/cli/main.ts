@@ -46,7 +46,8 @@ async function execute(flags: Flags, handler: Handler): Promise<void> {
 }
 
 // Left alone, V8 lets the heap grow to four times what is in use, which a small CI runner may not have.
-setFlagsFromString('--heap-growing-percent=60');
+// It is set late, since a changed flag makes Node compile its own modules anew, and a short run needs no bound.
+setTimeout(() => setFlagsFromString('--heap-growing-percent=60'), 1000).unref();
 
 // A reader that has had enough, such as `head`, must not end a deploy halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

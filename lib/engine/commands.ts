@@ -8,6 +8,7 @@ import { RunError, type RunResult } from './events';
 import type { Consents, DeployOptions, DiffOptions, Input, RollbackOptions, RunOptions } from './options';
 import type { Plan } from './plan/plan';
 import { makePlan, type Intent } from './plan/planner';
+import { takeStock } from './plan/stock';
 import type { StoredRevision } from './record/format';
 import { loadRecord, type Loaded } from './record/load';
 import { lastSucceeded, rollbackTarget } from './record/revisions';
@@ -24,21 +25,17 @@ function checked(consents: Consents): Consents {
 // Asking for these at once also opens the connections over which the stack's objects are then listed.
 const USUAL_APIS = ['v1', 'apps/v1', 'batch/v1', 'networking.k8s.io/v1', 'rbac.authorization.k8s.io/v1'];
 
-function warmDiscovery({ cluster }: Stack, apiVersions: Iterable<string>): void {
-  for (const apiVersion of apiVersions) cluster.discovery.resourcesOf(apiVersion).catch(() => undefined);
-}
-
-/** The record is read, and discovery warmed for what it lists, while the input is being produced. */
+/** The record and its objects are read while the input is being produced. */
 async function gather(stack: Stack, { bundle }: Input, load = loadRecord(stack)): Promise<[Loaded, Bundle]> {
-  warmDiscovery(stack, USUAL_APIS);
-  load.then(
-    ({ record }) => warmDiscovery(stack, new Set(record?.inventory.map(({ apiVersion }) => apiVersion))),
+  for (const apiVersion of USUAL_APIS) stack.cluster.discovery.resourcesOf(apiVersion).catch(() => undefined);
+  const loading = load.then(async (loaded) => ({ ...loaded, stock: await takeStock(stack, loaded.record) }));
+  // One more turn of the event loop puts the requests on the wire.
+  const idle = loading.then(
+    () => setImmediate(),
     () => undefined,
   );
-  // Lets the connections start before parsing takes the thread.
-  await setImmediate();
-  const input = await (typeof bundle === 'function' ? bundle() : bundle);
-  return [await load, input];
+  const input = await (typeof bundle === 'function' ? bundle(idle) : bundle);
+  return [await loading, input];
 }
 
 function intentOf(purpose: 'diff' | 'deploy', options: DiffOptions, bundle: Bundle): Intent {
@@ -82,8 +79,8 @@ export function diff(options: DiffOptions): Promise<Plan> {
       });
       return { saved: undefined, record: undefined };
     });
-    const [{ record }, bundle] = await gather(stack, options, load);
-    const { plan } = await makePlan(stack, intentOf('diff', options, bundle), record);
+    const [loaded, bundle] = await gather(stack, options, load);
+    const { plan } = await makePlan(stack, intentOf('diff', options, bundle), loaded);
     return { ...plan, unchecked: [...unchecked, ...plan.unchecked] };
   });
 }

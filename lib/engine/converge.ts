@@ -142,10 +142,10 @@ export class Convergence {
 
   private async plan(wish: Wish, loaded: Loaded, deadline: Deadline): Promise<Planned> {
     const { stack } = this;
-    const { record, saved } = loaded;
+    const { saved } = loaded;
     const intent = await wish(loaded);
     const [blueprint, parts = []] = await Promise.all([
-      makePlan(stack, intent, record),
+      makePlan(stack, intent, loaded),
       saved && stack.store.listParts().catch(ignoring(403)),
     ]);
     if (blueprint.namespaces.terminating.length > 0) {

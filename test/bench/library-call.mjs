@@ -6,6 +6,6 @@ const started = performance.now();
 await { deploy, destroy, diff }[call]({
   stack: 'bench',
   allowDelete: ['crd'],
-  bundle: () => loadManifests([manifests]),
+  bundle: (idle) => idle.then(() => loadManifests([manifests])),
 });
 console.log(`own time: ${(performance.now() - started) / 1000}`);

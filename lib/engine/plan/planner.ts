@@ -3,7 +3,7 @@ import { declaredOrder, type DeclaredOrder } from '../graph/declared';
 import { Kinds } from '../input/kinds';
 import { declare } from '../input/targets';
 import type { Consents, Input } from '../options';
-import type { StackRecord } from '../record/format';
+import type { Loaded } from '../record/load';
 import type { Stack } from '../stack';
 import { Autoscalers } from './autoscaled';
 import {
@@ -50,7 +50,7 @@ export interface Blueprint {
 }
 
 /** Compares what is declared with the cluster and the record. It writes nothing. */
-export async function makePlan(stack: Stack, intent: Intent, record: StackRecord | undefined): Promise<Blueprint> {
+export async function makePlan(stack: Stack, intent: Intent, { record, stock }: Loaded): Promise<Blueprint> {
   const { purpose, bundle, consents, only, env } = intent;
   const findings: Findings = { unchecked: [], warnings: [], problems: [] };
   const kinds = new Kinds(
@@ -66,7 +66,7 @@ export async function makePlan(stack: Stack, intent: Intent, record: StackRecord
   }
   // With a manifest unread, its object would look dropped; with a cycle of owners, deciding would not end.
   const sound = findings.problems.length === 0;
-  const { steps, leftovers } = await survey(planning, declared.targets, selectedBy(only, declared.targets));
+  const { steps, leftovers } = await survey(planning, declared.targets, selectedBy(only, declared.targets), stock);
   const prunable = only || !sound ? [] : leftovers;
 
   checkProject(planning);

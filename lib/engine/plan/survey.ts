@@ -1,12 +1,11 @@
 import { KeelsonError } from '../../model/errors';
 import { isGeneratedFrom, randomName } from '../../model/random-name';
-import { identityOf, type KubeObject, type ObjectRef } from '../../model/object';
-import type { Kind } from '../input/kinds';
+import { identityOf, type KubeObject } from '../../model/object';
 import type { Target } from '../input/targets';
 import { readLive, type LiveObjects, type Located } from '../live/read';
-import type { Entry } from '../record/format';
 import type { Planning } from './context';
 import type { Leftover, Step } from './step';
+import { takeStock, type Listed, type Stock } from './stock';
 
 /** The declared objects and the inventory, each beside what the cluster has. */
 export interface Survey {
@@ -14,25 +13,8 @@ export interface Survey {
   readonly leftovers: readonly Leftover[];
 }
 
-interface Listed {
-  readonly id: string;
-  readonly ref: ObjectRef;
-  readonly entry: Entry;
-  readonly kind: Kind;
-}
-
-/** A kind that was not served when its object entered the inventory was taken for namespaced. */
-async function inventoryOf({ record, kinds }: Planning): Promise<Map<string, Listed>> {
-  const listed = await Promise.all(
-    (record?.inventory ?? []).map(async (entry) => {
-      const kind = await kinds.resolve(entry);
-      const ref = { apiVersion: entry.apiVersion, kind: entry.kind, name: entry.name, namespace: entry.namespace };
-      if (kind.served?.namespaced === false) ref.namespace = undefined;
-      return { id: identityOf(ref), ref, entry, kind };
-    }),
-  );
-  return new Map(listed.map((item) => [item.id, item]));
-}
+// Stock that was taken while a slow app synthesized is taken again.
+const FRESH_MS = 1500;
 
 function named(target: Target, name: string): Pick<Located, 'id' | 'ref'> {
   const ref = { ...target.ref, name };
@@ -57,9 +39,11 @@ export async function survey(
   planning: Planning,
   targets: readonly Target[],
   isSelected: (target: Target) => boolean,
+  early: Stock | undefined,
 ): Promise<Survey> {
-  const { stack, record } = planning;
-  const inventory = await inventoryOf(planning);
+  const { stack, record, purpose } = planning;
+  const stock = early && performance.now() - early.takenAt < FRESH_MS ? early : await takeStock(stack, record);
+  const inventory = new Map(stock.inventory.map((listed) => [listed.id, listed]));
   const slots = new Map([...inventory.values()].map(({ entry }) => [entry.slot, entry.name]));
   const taken = new Set(slots.values());
   function freshName({ id }: Target, prefix: string, unusable?: string): string {
@@ -76,16 +60,17 @@ export async function survey(
     return { target, ...named(target, name && isGeneratedFrom(prefix, name) ? name : freshName(target, prefix)) };
   });
 
-  const wanted = new Map<string, Located>();
-  for (const { id, ref, kind } of inventory.values())
-    if (kind.served) wanted.set(id, { id, ref, resource: kind.served });
-  for (const { id, ref, target } of placed)
-    if (target.kind.served) wanted.set(id, { id, ref, resource: target.kind.served });
-  const live = await readLive(
-    stack.cluster,
-    [...wanted.values()],
-    record || planning.purpose === 'diff' ? stack.selector : undefined,
+  const unread = placed.flatMap(({ id, ref, target: { kind } }) =>
+    kind.served && kind.served.apiVersion !== inventory.get(id)?.kind.served?.apiVersion
+      ? { id, ref, resource: kind.served }
+      : [],
   );
+  const [live, rest] = await Promise.all([
+    stock.live,
+    readLive(stack.cluster, unread, record || purpose === 'diff' ? stack.selector : undefined),
+  ]);
+  for (const { id } of unread) live.delete(id);
+  for (const [id, found] of rest) live.set(id, found);
 
   const steps = placed.map(({ target, ...known }): Step => {
     const seen = objectIn(live, known.id);

@@ -1,5 +1,6 @@
 import { ignoring, Resources } from '../../cluster';
 import { refOf } from '../../model/object';
+import type { Stock } from '../plan/stock';
 import type { Stack } from '../stack';
 import type { Revision, StackRecord } from './format';
 import { lockState } from './lock';
@@ -9,6 +10,8 @@ import type { Saved } from './store';
 export interface Loaded {
   readonly saved: Saved | undefined;
   readonly record: StackRecord | undefined;
+  /** Where the record's objects are being read already. */
+  readonly stock?: Stock;
 }
 
 /** A first run that was cut off may have made the stack's own namespace, and no record in it yet. */

@@ -1,0 +1,38 @@
+import { identityOf, type ObjectRef } from '../../model/object';
+import { Kinds, type Kind } from '../input/kinds';
+import { readLive, type LiveObjects } from '../live/read';
+import type { Entry, StackRecord } from '../record/format';
+import type { Stack } from '../stack';
+
+export interface Listed {
+  readonly id: string;
+  readonly ref: ObjectRef;
+  readonly entry: Entry;
+  readonly kind: Kind;
+}
+
+/** A stack's inventory, and the reading of its objects, which needs no input and so can start before there is any. */
+export interface Stock {
+  readonly inventory: readonly Listed[];
+  readonly live: Promise<LiveObjects>;
+  readonly takenAt: number;
+}
+
+/** Resolves once the reading is under way. */
+export async function takeStock(stack: Stack, record: StackRecord | undefined): Promise<Stock> {
+  const kinds = new Kinds(stack.cluster);
+  const inventory = await Promise.all(
+    (record?.inventory ?? []).map(async (entry): Promise<Listed> => {
+      const kind = await kinds.resolve(entry);
+      // A kind that was not served when its object entered the inventory was taken for namespaced.
+      const namespace = kind.served?.namespaced === false ? undefined : entry.namespace;
+      const ref = { apiVersion: entry.apiVersion, kind: entry.kind, name: entry.name, namespace };
+      return { id: identityOf(ref), ref, entry, kind };
+    }),
+  );
+  const served = inventory.flatMap(({ id, ref, kind }) => (kind.served ? { id, ref, resource: kind.served } : []));
+  const live = readLive(stack.cluster, served, stack.selector);
+  // The input may fail first, and then no one asks for this.
+  live.catch(() => undefined);
+  return { inventory, live, takenAt: performance.now() };
+}
