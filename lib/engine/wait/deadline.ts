@@ -1,4 +1,4 @@
-export const DEFAULT_TIMEOUT_MS = 300_000;
+const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** When a run stops waiting. */
 export class Deadline {
