@@ -27,7 +27,13 @@ export const TOOLS = {
     return { deploy: helm('upgrade', '--install', 'bench', chart), destroy: helm('uninstall', 'bench') };
   },
   'helm --wait': (context) => ({ install: [...TOOLS.helm(context).deploy, '--wait'] }),
-  floor: ({ chart }) => ({ install: script('test/bench/floor.mjs', path.join(chart, '..', 'objects.json')) }),
+  floor: ({ chart }) =>
+    Object.fromEntries(
+      ['install', 'diff', 'destroy'].map((work) => [
+        work,
+        script('test/bench/floor.mjs', work, path.join(chart, '..', 'objects.json')),
+      ]),
+    ),
 };
 
 export const PEERS = ['kubectl', 'helm'];
