@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { KeelsonError } from '../model/errors';
-import { fieldsAt, isFields, textAt, type Fields } from '../model/json';
+import { fieldsAt, isFields, parseJson, textAt, type Fields } from '../model/json';
 import { decodeText } from '../model/text';
 import { npm, ownPackage, packOwnPackage } from './npm';
 import { completed, dependsOn } from './package-json';
@@ -54,12 +54,8 @@ function labelFrom(text: string): string {
 }
 
 function parsePackage(text: string): Fields {
-  try {
-    const manifest: unknown = JSON.parse(text);
-    if (isFields(manifest)) return manifest;
-  } catch {
-    // Reported below.
-  }
+  const manifest = parseJson(text);
+  if (isFields(manifest)) return manifest;
   throw new KeelsonError('InvalidInput', 'package.json is not a JSON object. Nothing was written.');
 }
 

@@ -62,6 +62,7 @@ export class Decider {
   decide(step: Step): Promise<void> {
     return remember(this.decisions, step, async () => {
       // What is declared of a dependent includes its owners' UIDs, which a replacement changes.
+      // Yielding first keeps a long chain of owners off the call stack.
       for (const { owner } of await Promise.resolve(step.owners))
         if ('target' in owner) await this.decide(owner as Step);
       if (step.work !== 'none') return;
