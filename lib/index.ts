@@ -10,7 +10,7 @@ export type { OwnerLike, OwnerOptions } from './model/owners';
 export type { ObjectOf, TypeInfo } from './model/type-info';
 export { App } from '../synth/app';
 export { currentStack, type CurrentStack } from '../synth/environment';
-export { findObject, loadManifests, parseManifests, type FindOptions } from './manifests';
+export { findObject, loadManifests, loadManifestsAsync, parseManifests, type FindOptions } from './manifests';
 export { ApiError } from './cluster/api-error';
 export type { ConnectOptions, RequestLog } from './cluster/options';
 export * from './engine';

@@ -1,7 +1,7 @@
 import type { Located } from '../engine/live/read';
 import { objectStatus, type ObjectStatus } from '../engine/status';
 import { Deadline } from '../engine/wait/deadline';
-import { loadManifests } from '../manifests';
+import { loadManifestsAsync } from '../manifests';
 import type { Bundle } from '../model/bundle';
 import { remember } from '../model/collections';
 import { KeelsonError } from '../model/errors';
@@ -135,7 +135,9 @@ export class Client {
   /** Loads files and folders, or takes what `parseManifests` or `bundleOf` gave. */
   manifests(source: string | readonly string[] | Bundle, how: options.CallOptions = {}): Promise<LoadedManifests> {
     const isBundle = typeof source === 'object' && 'manifests' in source;
-    return this.call(how, (scope) => bind(scope, isBundle ? source : loadManifests([source].flat()), how.namespace));
+    return this.call(how, async (scope) =>
+      bind(scope, isBundle ? source : await loadManifestsAsync([source].flat(), how.signal), how.namespace),
+    );
   }
 
   /** Ends the calls that are running, and refuses new ones. */

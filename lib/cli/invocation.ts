@@ -1,7 +1,7 @@
 import type { ConnectOptions, RequestLog } from '../cluster/options';
 import { loadProject, resolveStacks, type Project, type StackConfig } from '../config';
 import type { StackOptions } from '../engine';
-import { loadManifests } from '../manifests';
+import { loadManifestsAsync } from '../manifests';
 import type { Bundle } from '../model/bundle';
 import { KeelsonError } from '../model/errors';
 import type { Flags } from './flags';
@@ -15,7 +15,7 @@ function logRequest({ method, path, status, milliseconds }: RequestLog): void {
 /** One run of the command: its flags, and the project that it is run in. */
 export class Invocation {
   readonly project: Project | undefined = loadProject(process.cwd());
-  private files: Bundle | undefined;
+  private files: Promise<Bundle> | undefined;
 
   constructor(
     readonly flags: Flags,
@@ -90,16 +90,11 @@ export class Invocation {
   }
 
   /** What is declared for a stack: the files given, or what the app writes. */
-  async bundle(stack: StackConfig | undefined, idle?: Promise<void>): Promise<Bundle> {
+  async bundle(stack: StackConfig | undefined): Promise<Bundle> {
     const { filename } = this.flags;
-    if (filename) await idle;
     // Standard input can be read only once, however many stacks there are.
-    if (filename) return (this.files ??= loadManifests(filename));
+    if (filename) return (this.files ??= loadManifestsAsync(filename, this.signal));
     const { outdir, dispose } = await this.synthesize(stack);
-    try {
-      return loadManifests([outdir]);
-    } finally {
-      dispose();
-    }
+    return loadManifestsAsync([outdir], this.signal).finally(dispose);
   }
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { ApiError } from '../cluster';
 import type { Bundle } from '../model/bundle';
 import { KeelsonError } from '../model/errors';
@@ -8,7 +7,7 @@ import { RunError, type RunResult } from './events';
 import type { Consents, DeployOptions, DiffOptions, Input, RollbackOptions, RunOptions } from './options';
 import type { Plan } from './plan/plan';
 import { makePlan, type Intent } from './plan/planner';
-import { takeStock } from './plan/stock';
+import { withStock } from './plan/stock';
 import type { StoredRevision } from './record/format';
 import { loadRecord, type Loaded } from './record/load';
 import { lastSucceeded, rollbackTarget } from './record/revisions';
@@ -22,19 +21,12 @@ function checked(consents: Consents): Consents {
   return consents;
 }
 
-// Asking for these at once also opens the connections over which the stack's objects are then listed.
-const USUAL_APIS = ['v1', 'apps/v1', 'batch/v1', 'networking.k8s.io/v1', 'rbac.authorization.k8s.io/v1'];
-
 /** The record and its objects are read while the input is being produced. */
 async function gather(stack: Stack, { bundle }: Input, load = loadRecord(stack)): Promise<[Loaded, Bundle]> {
-  for (const apiVersion of USUAL_APIS) stack.cluster.discovery.resourcesOf(apiVersion).catch(() => undefined);
-  const loading = load.then(async (loaded) => ({ ...loaded, stock: await takeStock(stack, loaded.record) }));
-  // One more turn of the event loop puts the requests on the wire.
-  const idle = loading.then(
-    () => setImmediate(),
-    () => undefined,
-  );
-  const input = await (typeof bundle === 'function' ? bundle(idle) : bundle);
+  const loading = withStock(stack, load);
+  // The input may fail first, and then no one asks for this.
+  loading.catch(() => undefined);
+  const input = await (typeof bundle === 'function' ? bundle() : bundle);
   return [await loading, input];
 }
 
@@ -128,14 +120,14 @@ export function rollback(options: RollbackOptions): Promise<RunResult> {
   return converging(options, async (stack, convergence) => {
     const wish: Wish = ({ record }) =>
       goBack(stack, rollbackTarget(stack.name, record ?? stack.notFound(), options.revision), checked(options));
-    return convergence.run(wish, await loadRecord(stack));
+    return convergence.run(wish, await withStock(stack, loadRecord(stack)));
   });
 }
 
 /** Deletes the stack's objects, apart from guarded ones, and then its record. */
 export function destroy(options: RunOptions): Promise<RunResult> {
   return converging(options, async (stack, convergence) => {
-    const loaded = await loadRecord(stack);
+    const loaded = await withStock(stack, loadRecord(stack));
     if (!loaded.record)
       stack.emit({ type: 'warning', message: `There is no stack ${stack.name} in the namespace ${stack.namespace}.` });
     const bundle = { manifests: [], dependencies: [] };

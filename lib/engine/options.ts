@@ -44,11 +44,8 @@ export interface RunOptions extends StackOptions, Consents {
 }
 
 export interface Input {
-  /**
-   * What is declared. Given as a function, it is produced while the cluster is being read. Work that takes the thread,
-   * such as parsing, is best put after `idle`, by when only the server is busy.
-   */
-  readonly bundle: Bundle | ((idle: Promise<void>) => Bundle | Promise<Bundle>);
+  /** What is declared. Given as a function, it is produced while the cluster is being read. */
+  readonly bundle: Bundle | (() => Bundle | Promise<Bundle>);
   /** Takes only the selected objects, or those beneath a construct path, and prunes nothing. */
   readonly only?: readonly string[];
   /** Where Secret values are looked up. @default process.env */

@@ -1,36 +1,46 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { addAbortSignal, type Readable } from 'node:stream';
 import { CONSTRUCT_METADATA_FILE, GRAPH_FILE } from '../model/graph-file';
 import { MAX_BYTES } from './limits';
 
 export const STDIN = '-';
 
-const PAUSE_MS = 5;
-
-function readChunk(descriptor: number, into: Buffer, at: number): number {
-  for (;;) {
-    try {
-      return fs.readSync(descriptor, into, at, into.length - at, null);
-    } catch (error) {
-      // A pipe that another process made non-blocking has nothing yet.
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
-    }
-  }
-}
-
-/** A file's bytes, or one more than the limit. A pipe has no size to ask for, and may never end. */
+/** A file's bytes, or one more than the limit. A device has no size to ask for, and may never end. */
 export function readBounded(file: string): Buffer {
-  const descriptor = file === STDIN ? 0 : fs.openSync(file, 'r');
+  const descriptor = fs.openSync(file, 'r');
   try {
     const stats = fs.fstatSync(descriptor);
     const bytes = Buffer.allocUnsafe(Math.min(stats.isFile() ? stats.size : Infinity, MAX_BYTES) + 1);
     let length = 0;
-    for (let read = 1; read > 0 && length < bytes.length; length += read) read = readChunk(descriptor, bytes, length);
+    for (let read = 1; read > 0 && length < bytes.length; length += read)
+      read = fs.readSync(descriptor, bytes, length, bytes.length - length, null);
     return bytes.subarray(0, length);
   } finally {
-    if (file !== STDIN) fs.closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
+}
+
+async function readPipe(stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    if ((length += chunk.length) > MAX_BYTES) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The bytes of standard input and of other pipes among the paths. Their writers may take any time. */
+export async function readPipes(paths: readonly string[], signal?: AbortSignal): Promise<Map<string, Buffer>> {
+  const piped = new Map<string, Buffer>();
+  for (const file of new Set(paths)) {
+    if (file !== STDIN && !(fs.existsSync(file) && fs.statSync(file).isFIFO())) continue;
+    const stream = file === STDIN ? process.stdin : fs.createReadStream(file);
+    const bytes = readPipe(signal ? addAbortSignal(signal, stream) : stream);
+    piped.set(file, await bytes.finally(() => signal?.throwIfAborted()));
+  }
+  return piped;
 }
 
 /** The manifests and graph files beneath a folder, in kubectl's order. Like kubectl, it enters no linked folder. */

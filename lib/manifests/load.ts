@@ -1,12 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { Bundle, Dependency, Manifest } from '../model/bundle';
 import { KeelsonError } from '../model/errors';
 import { GRAPH_FILE, parseGraph, staleGraph } from '../model/graph-file';
 import { decodeText } from '../model/text';
-import { filesBeneath, readBounded, STDIN } from './files';
+import { filesBeneath, readBounded, readPipes, STDIN } from './files';
 import { applyGraph, filesOfApp, type LoadedFile } from './graph';
 import { ManifestParser } from './parser';
+
+const SLICE_MS = 1;
 
 const isGraph = (file: string) => path.basename(file) === GRAPH_FILE;
 const nameOf = (file: string) => (file === STDIN ? 'stdin' : file);
@@ -14,7 +17,7 @@ const nameOf = (file: string) => (file === STDIN ? 'stdin' : file);
 function filesAt(given: string): string[] {
   if (/^https?:\/\//.test(given))
     throw new KeelsonError('InvalidInput', 'A manifest cannot be read from a URL. Download it, or pipe it to -f -');
-  if (given === STDIN || !fs.statSync(given).isDirectory()) return [given];
+  if (!fs.statSync(given).isDirectory()) return [given];
   if (fs.existsSync(path.join(given, 'Chart.yaml')))
     throw new KeelsonError('InvalidInput', `${given} is a Helm chart. Render it first: helm template NAME ${given}`);
   const files = filesBeneath(given);
@@ -28,21 +31,22 @@ function appsOf(graphPath: string) {
   return apps.map((app) => ({ app, graphPath }));
 }
 
-/**
- * Reads manifests as kubectl does: files, folders with everything beneath them, and `-` for standard input.
- * A folder of synth output brings its dependencies and construct paths. One error lists every problem.
- */
-export function loadManifests(paths: readonly string[]): Bundle {
+/** Pauses after each document. `piped` has the bytes of what was read beforehand. */
+function* loading(paths: readonly string[], piped?: ReadonlyMap<string, Buffer>): Generator<void, Bundle> {
   const parser = new ManifestParser();
   const { problems } = parser;
-  const found = paths.flatMap((given) => problems.reading(given, () => filesAt(given)) ?? []);
+  const found = paths.flatMap((given) =>
+    piped?.has(given) ? given : (problems.reading(given, () => filesAt(given)) ?? []),
+  );
   const apps = found.filter(isGraph).flatMap((file) => problems.reading(file, () => appsOf(file)) ?? []);
   // An app may choose any file extension.
   const synthesized = apps.flatMap(({ app, graphPath }) => filesOfApp(app, graphPath)).filter(fs.existsSync);
 
   // Everything is read before anything is parsed, so that too much input is refused at once.
   const texts = [...new Set([...found, ...synthesized])].flatMap((file) => {
-    const bytes = isGraph(file) ? undefined : problems.reading(nameOf(file), () => readBounded(file));
+    const bytes = isGraph(file)
+      ? undefined
+      : problems.reading(nameOf(file), () => piped?.get(file) ?? readBounded(file));
     parser.admit(bytes?.length ?? 0, nameOf(file));
     const text = bytes && problems.reading(file, () => decodeText(bytes, nameOf(file)));
     return text === undefined ? [] : [{ file, text }];
@@ -51,7 +55,12 @@ export function loadManifests(paths: readonly string[]): Bundle {
   const manifests: Manifest[] = [];
   const loaded = new Map<string, LoadedFile>();
   for (const { file, text } of texts) {
-    loaded.set(file, { text, positions: parser.parse(text, nameOf(file)).map((one) => manifests.push(one) - 1) });
+    const positions: number[] = [];
+    for (const inDocument of parser.parse(text, nameOf(file))) {
+      for (const manifest of inDocument) positions.push(manifests.push(manifest) - 1);
+      yield;
+    }
+    loaded.set(file, { text, positions });
   }
   problems.throwIfAny();
   const dependencies: Dependency[] = apps.flatMap(({ app, graphPath }) =>
@@ -60,11 +69,33 @@ export function loadManifests(paths: readonly string[]): Bundle {
   return { manifests, dependencies };
 }
 
+/**
+ * Reads manifests as kubectl does: files, and folders with everything beneath them.
+ * A folder of synth output brings its dependencies and construct paths. One error lists every problem.
+ */
+export function loadManifests(paths: readonly string[]): Bundle {
+  const steps = loading(paths);
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}
+
+/** `loadManifests` that also takes `-` for standard input, and shares the thread, so that a run can connect meanwhile. */
+export async function loadManifestsAsync(paths: readonly string[], signal?: AbortSignal): Promise<Bundle> {
+  const steps = loading(paths, await readPipes(paths, signal));
+  for (;;) {
+    await setImmediate();
+    signal?.throwIfAborted();
+    for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
+  }
+}
+
 /** Reads the manifests in a text. `fileName` is what messages call it. */
 export function parseManifests(text: string, fileName: string): Bundle {
   const parser = new ManifestParser();
   parser.admit(Buffer.byteLength(text), fileName);
-  const manifests = parser.parse(text, fileName);
+  const manifests = [...parser.parse(text, fileName)].flat();
   parser.problems.throwIfAny();
   return { manifests, dependencies: [] };
 }

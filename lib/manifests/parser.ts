@@ -21,18 +21,16 @@ export class ManifestParser {
     this.withinLimits(fileName, () => this.budget.spend('bytes', bytes));
   }
 
-  parse(text: string, fileName: string): Manifest[] {
-    const manifests: Manifest[] = [];
+  /** Gives the manifests of one document at a time. */
+  *parse(text: string, fileName: string): Generator<Manifest[]> {
     let counted = { start: 0, line: 1 };
     for (const piece of splitDocuments(text)) {
       const { start } = piece;
       const line = counted.line + lineAt(text.slice(counted.start, start), Infinity) - 1;
       counted = { start, line };
       const placeOfLine = (offset: number) => `${fileName}:${line + offset}`;
-      const found = this.withinLimits(placeOfLine(0), () => this.parseDocument(piece, placeOfLine));
-      for (const manifest of found) manifests.push(manifest);
+      yield this.withinLimits(placeOfLine(0), () => this.parseDocument(piece, placeOfLine));
     }
-    return manifests;
   }
 
   private withinLimits<T>(place: string, work: () => T): T {

@@ -1,11 +1,11 @@
 // Times one call of the library, with the loading of its manifests, in a process that has already started.
-import { deploy, destroy, diff, loadManifests } from 'keelson';
+import { deploy, destroy, diff, loadManifestsAsync } from 'keelson';
 
 const [call, manifests] = process.argv.slice(2);
 const started = performance.now();
 await { deploy, destroy, diff }[call]({
   stack: 'bench',
   allowDelete: ['crd'],
-  bundle: (idle) => idle.then(() => loadManifests([manifests])),
+  bundle: () => loadManifestsAsync([manifests]),
 });
 console.log(`own time: ${(performance.now() - started) / 1000}`);

@@ -91,6 +91,14 @@ test('a long wait shows a sign of life, and Ctrl-C saves the record and frees th
   expect((await t.history())[0].status).toBe('interrupted');
 });
 
+test('the cluster is read while standard input is awaited, and Ctrl-C ends that wait', async () => {
+  const t = await commandLine();
+  const running = t.run('deploy --yes --verbose', [], { input: null });
+  await eventually(() => expect(running.output.stderr).toContain('/secrets/keelson.app 404'));
+  running.child.kill('SIGINT');
+  expect(await running).toMatchObject({ code: 1, stderr: expect.stringContaining('Error: Interrupted.') });
+});
+
 test.each([
   ['reader.ts', "import { defineReader } from 'keelson';\nexport default defineReader<object>(READER);"],
   ['reader.mjs', 'export const readers = [READER];'],

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
-import { findObject, loadManifests } from 'keelson';
+import { findObject, loadManifests, loadManifestsAsync } from 'keelson';
 import { folderWith } from './folders';
 
 const text = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
@@ -22,11 +23,33 @@ test('UTF-16 is read in either byte order', () => {
 });
 
 test('- is standard input', () => {
-  const script = "process.stdout.write(require('keelson').loadManifests(['-']).manifests.at(-1).place())";
+  const script =
+    "require('keelson').loadManifestsAsync(['-']).then((all) => process.stdout.write(all.manifests.at(-1).place()))";
   const input = `${text('a')}---\n`.repeat(5000);
   expect(execFileSync(process.execPath, ['-e', script], { input, cwd: __dirname, encoding: 'utf8' })).toBe(
     'stdin:24996',
   );
+});
+
+test('loading asynchronously gives the same, and lets other work run meanwhile', async () => {
+  const folder = folderWith({ 'a.yaml': `${text('a')}---\n`.repeat(5000), 'b.yaml': text('b') });
+  const described = ({ manifests }) => manifests.slice(-3).map(({ object, place }) => [object, place()]);
+  let turns = 0;
+  const other = setInterval(() => (turns += 1), 0);
+  const bundle = await loadManifestsAsync([folder]).finally(() => clearInterval(other));
+  expect(described(bundle)).toEqual(described(loadManifests([folder])));
+  expect(turns).toBeGreaterThan(1);
+});
+
+test('a pipe is read without holding up its writer, and up to the limit on size', async () => {
+  const pipe = path.join(folderWith({}), 'pipe');
+  execFileSync('mkfifo', [pipe]);
+  const through = (content) => {
+    setImmediate(() => fs.promises.writeFile(pipe, content).catch(() => undefined));
+    return loadManifestsAsync([pipe]);
+  };
+  expect((await through(text('piped'))).manifests.map(({ object }) => object.metadata.name)).toEqual(['piped']);
+  await expect(through(Buffer.alloc(65 * 2 ** 20, '#'))).rejects.toThrow('larger than the limit of 64 MiB');
 });
 
 test("every file's problems come at once", () => {

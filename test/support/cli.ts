@@ -6,14 +6,18 @@ import path from 'node:path';
 
 export const ROOT = path.resolve(__dirname, '../..');
 
-/** Starts the built command. Its result has `code`, `stdout` and `stderr`; the promise also has `child`, and the `output` so far. */
+/**
+ * Starts the built command. Its result has `code`, `stdout` and `stderr`; the promise also has `child`, and the `output`
+ * so far. An `input` of null stays open.
+ */
 export function keelson(args, { cwd = os.tmpdir(), env = {}, input = '' } = {}) {
   const words = Array.isArray(args) ? args : args.split(' ');
   const child = spawn(process.execPath, [path.join(ROOT, 'build/cli.js'), ...words], {
     cwd,
     env: { ...process.env, FORCE_COLOR: undefined, ...env },
   });
-  child.stdin.on('error', () => undefined).end(input);
+  child.stdin.on('error', () => undefined);
+  if (input !== null) child.stdin.end(input);
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'])
     child[stream].setEncoding('utf8').on('data', (chunk) => (output[stream] += chunk));

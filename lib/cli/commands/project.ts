@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { generateConstructs } from '../../codegen';
 import { clusterDefinitions, type JsonLine } from '../../engine';
-import { loadManifests } from '../../manifests';
+import { loadManifestsAsync } from '../../manifests';
 import { KeelsonError } from '../../model/errors';
 import type { KubeObject } from '../../model/object';
 import { initProject } from '../../scaffold';
@@ -57,7 +57,7 @@ export async function importKinds(invocation: Invocation, sources: readonly stri
   if (paths.length === 0 && !flags.fromCluster)
     throw new KeelsonError('InvalidInput', 'Name files with CRDs, or pass --from-cluster.');
   const definitions: KubeObject[] = [
-    ...(paths.length > 0 ? loadManifests(paths).manifests.map(({ object }) => object) : []),
+    ...(await loadManifestsAsync(paths, invocation.signal)).manifests.map(({ object }) => object),
     ...(flags.fromCluster ? await clusterDefinitions(sources, invocation.connection()) : []),
   ];
   const modules = generateConstructs(definitions);

@@ -65,7 +65,7 @@ export async function deploy(invocation: Invocation): Promise<number> {
   const { only, rollbackOnFailure } = invocation.flags;
   const stacks = invocation.stacks();
   for (const [position, stack] of stacks.entries()) {
-    const bundle = (idle: Promise<void>) => invocation.bundle(stack, idle);
+    const bundle = () => invocation.bundle(stack);
     if (
       await converge(invocation, stack, 'Deployed', (options) =>
         engine.deploy({ ...options, bundle, only, rollbackOnFailure }),
@@ -96,7 +96,7 @@ export async function diff(invocation: Invocation): Promise<number> {
   const plans: Plan[] = [];
   for (const stack of invocation.stacks()) {
     const options = { ...(await invocation.stackOptions(stack)), ...consentsOf(flags), only: flags.only };
-    const plan = await engine.diff({ ...options, bundle: (idle) => invocation.bundle(stack, idle) });
+    const plan = await engine.diff({ ...options, bundle: () => invocation.bundle(stack) });
     plans.push(plan);
     if (flags.json) printJson({ type: 'plan', plan } satisfies engine.JsonLine);
     else print(flags.markdown ? planMarkdown(plan) : planLines(plan, 'full'));
