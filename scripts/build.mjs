@@ -12,8 +12,28 @@ const entryPoints = {
   testing: 'lib/testing/index.ts',
   'testing-setup': 'lib/testing/setup.ts',
   'sandbox-host': 'lib/sandbox/host/main.ts',
-  cli: 'lib/cli/main.ts',
+  cli: 'lib/cli/bin.ts',
+  'cli-main': 'lib/cli/main.ts',
   preload: 'synth/preload.ts',
+};
+
+// Few runs need these, so each is a bundle of its own, which the others do not have to scan.
+const seldomUsed = {
+  'socks-proxy': 'socks-proxy-agent',
+  'https-proxy': 'https-proxy-agent',
+  'log-update': 'log-update',
+  oidc: '@kubernetes/client-node/dist/oidc_auth.js',
+};
+
+const bundleOf = new Map([['./main', 'cli-main'], ...Object.entries(seldomUsed).map((pair) => pair.toReversed())]);
+const importBundles = {
+  name: 'import-bundles',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /./ }, ({ kind, path: imported }) =>
+      kind === 'dynamic-import' && bundleOf.has(imported)
+        ? { path: `./${bundleOf.get(imported)}.js`, external: true }
+        : undefined,
+    ),
 };
 
 function licenceNotices(inputs) {
@@ -26,13 +46,16 @@ function licenceNotices(inputs) {
 }
 
 const { metafile } = await build({
-  entryPoints,
+  entryPoints: { ...entryPoints, ...seldomUsed },
   outdir: 'build',
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: ['cdk8s', 'constructs', 'jiti'],
+  plugins: [importBundles],
+  // Starting the loader of ES modules takes longer than a require.
+  supported: { 'dynamic-import': false },
   // Less text to scan at each start. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

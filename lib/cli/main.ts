@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import type { JsonLine, PlanError } from '../engine';
 import { KeelsonError, messageOf } from '../model/errors';
