@@ -37,7 +37,7 @@ export interface Request extends CallOptions {
 }
 
 const PLAIN_TEXT = /^\/(readyz|metrics)$|\/pods\/[^/]+\/log$/;
-const CONCURRENCY = 32;
+export const CONCURRENCY = 48;
 const ATTEMPTS = 7;
 const THROTTLED_ATTEMPTS = 30;
 // The server itself gives up on a request after 60 s.

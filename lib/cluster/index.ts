@@ -1,7 +1,7 @@
 export { ApiError, hasStatus, ignoring } from './api-error';
-export { backoffMs, pause, type CallOptions } from './client';
+export { backoffMs, CONCURRENCY, pause, type CallOptions } from './client';
 export { Cluster, FIELD_MANAGER, type PatchOptions, type Selection, type WriteOptions } from './cluster';
-export { Informer } from './informer';
+export { Informer, type InformerOptions } from './informer';
 export type { ConnectOptions, RequestLog } from './options';
 export { isPathSegment, objectPath, Resources, type Named, type Resource } from './resource';
 export { byName, lastStateOf } from './watch';

@@ -6,6 +6,8 @@ import type { Named, Resource } from './resource';
 import { watch } from './watch';
 
 export interface InformerOptions extends Selection {
+  /** Gives what is kept of an object. @default all of it */
+  readonly trim?: (object: KubeObject) => KubeObject;
   /** For a deletion, `object` is its last known state. */
   readonly onChange?: (object: KubeObject, deleted: boolean) => void;
   /** After each list, whether it succeeded or set `error`. */
@@ -49,6 +51,10 @@ export class Informer {
     this.stopped.abort();
   }
 
+  private trimmed(object: KubeObject): KubeObject {
+    return this.options.trim?.(object) ?? object;
+  }
+
   private async run(onStarted: () => void): Promise<void> {
     const { signal } = this.stopped;
     for (let failures = 0; !signal.aborted; failures += 1) {
@@ -81,7 +87,7 @@ export class Informer {
     if (signal.aborted) return undefined;
     if (listing) {
       const before = this.objects;
-      this.objects = new Map(listing.items.map((object) => [keyOf(object.metadata), object]));
+      this.objects = new Map(listing.items.map((object) => [keyOf(object.metadata), this.trimmed(object)]));
       this.error = undefined;
       this.synced = true;
       for (const [key, object] of before) {
@@ -108,7 +114,8 @@ export class Informer {
       signal,
     };
     let version = from;
-    for await (const { type, object } of watch(this.cluster, this.resource, options)) {
+    for await (const { type, object: whole } of watch(this.cluster, this.resource, options)) {
+      const object = this.trimmed(whole);
       version = object.metadata.resourceVersion ?? version;
       if (type === 'BOOKMARK' || signal.aborted) continue;
       if (type === 'DELETED') this.objects.delete(keyOf(object.metadata));

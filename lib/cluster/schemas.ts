@@ -52,19 +52,10 @@ export class Schemas {
     );
   }
 
-  /** Starts on the index, for a caller who will soon want shapes. */
-  prefetch(): void {
-    this.fetchIndex().catch(() => this.forget());
-  }
-
   /** Makes the next question go to the server, which may have changed a CRD since. */
   forget(): void {
     this.index = undefined;
     this.shapes.clear();
-  }
-
-  private fetchIndex(): Promise<unknown> {
-    return (this.index ??= this.client.request({ path: '/openapi/v3' }));
   }
 
   private async find(apiVersion: string, kind: string): Promise<Shape> {
@@ -73,7 +64,8 @@ export class Schemas {
         await pause(delay);
         this.index = undefined;
       }
-      const url = textAt(await this.fetchIndex(), 'paths', apiPath(apiVersion).slice(1), 'serverRelativeURL');
+      this.index ??= this.client.request({ path: '/openapi/v3' });
+      const url = textAt(await this.index, 'paths', apiPath(apiVersion).slice(1), 'serverRelativeURL');
       const shape = url && own(await this.document(apiVersion, url), kind);
       if (shape) return shape;
     }

@@ -62,6 +62,21 @@ export function withValueAt<T extends object>(root: T, path: readonly string[], 
   return copy;
 }
 
+/** `value`, with each part that equals that of `like` replaced by it, so that the two take little more memory than one. */
+export function sharingWith<T>(like: unknown, value: T): T {
+  if (typeof value !== 'object' || typeof like !== 'object' || !value || !like)
+    return value === like ? (like as T) : value;
+  if (Array.isArray(value) !== Array.isArray(like)) return value;
+  const entries = Object.entries(value).map(
+    ([key, inner]) => [key, sharingWith(own(like as Fields, key), inner)] as const,
+  );
+  const equal =
+    entries.length === Object.keys(like).length &&
+    entries.every(([key, inner]) => inner !== undefined && inner === own(like as Fields, key));
+  if (equal) return like as T;
+  return (Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries)) as T;
+}
+
 /** `undefined` where the text is not JSON. Unlike a parse error, that quotes none of it. */
 export function parseJson(text: string): unknown {
   try {

@@ -60,7 +60,7 @@ describe('requests', () => {
 
   test('share a bounded number of connections', async () => {
     await Promise.all(Array.from({ length: 200 }, () => cluster.get(secrets, { namespace, name: 'a' })));
-    expect(proxy.connections).toBeLessThanOrEqual(32);
+    expect(proxy.connections).toBeLessThanOrEqual(48);
   });
 
   test('can be cancelled in flight', async () => {

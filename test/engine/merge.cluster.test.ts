@@ -302,6 +302,18 @@ test('declared replicas hold again once the autoscaler is dropped', async () => 
   expect((await t.get(web)).spec.replicas).toBe(2);
 });
 
+test("declared replicas hold again once someone else's autoscaler is gone, though the workload is untouched", async () => {
+  const t = await testStack({ wait: true });
+  const scaled = (image) => deployment('web', { image, spec: { replicas: 1 } });
+  await t.deploy([scaled('web:1')]);
+  await t.create(autoscaler('web'));
+  await t.patch(web, { spec: { replicas: 2 } }, 'scale');
+  await t.deploy([scaled('web:2')]);
+  expect((await t.diff([scaled('web:2')])).changes).toEqual([]);
+  await t.remove(autoscaler('web'));
+  expect((await t.diff([scaled('web:2')])).changes).toMatchObject([{ fields: [{ path: 'spec.replicas' }] }]);
+});
+
 test("--replace holds whatever words a CRD's rule refuses a change in", async () => {
   const t = await testStack();
   const rule = { rule: 'self >= oldSelf', message: 'it may only grow' };

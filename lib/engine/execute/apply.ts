@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { backoffMs, pause, type ApiError } from '../../cluster';
 import { forCreation } from '../../merge';
 import { KeelsonError } from '../../model/errors';
+import { sharingWith } from '../../model/json';
 import { isCustom, withoutManagedFields, type KubeObject } from '../../model/object';
 import { podTemplatePath } from '../../model/workloads';
 import { isWebhookConfiguration } from '../graph/webhooks';
@@ -67,7 +68,7 @@ export class Applier {
     const { after, merged, exact } = await this.patiently(step, () => writeObject(write, seen));
     step.uid = after.metadata.uid;
     step.declared = declaredBy(merged);
-    step.after = withoutManagedFields(after);
+    step.after = sharingWith(step.after, withoutManagedFields(after));
     ledger.inventory.stored(step, after, exact);
     return step.after;
   }

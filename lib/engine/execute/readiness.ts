@@ -61,6 +61,7 @@ export class Readiness {
         const at = Math.max(written.at, this.workloadReadyAt);
         verdict = await this.wait(step, { seen: verdict.tree.object, written: { ...written, at } });
       }
+      if (written && verdict.tree) this.run.ledger.inventory.settled(step, verdict.tree.object);
       await this.noteCompletion(step, object, verdict);
       return verdict;
     });

@@ -1,5 +1,6 @@
 import { STACK_MARK } from '../../merge';
 import { KeelsonError } from '../../model/errors';
+import { withoutManagedFields } from '../../model/object';
 import { concealer } from '../../model/secrets';
 import { hasStatus } from '../../cluster';
 import type { Failure, Outcome } from '../events';
@@ -9,7 +10,7 @@ import type { Lock } from '../record/lock';
 import type { Stack } from '../stack';
 import type { Deadline } from '../wait/deadline';
 import { Explainer } from '../wait/explain';
-import { Tracker } from '../wait/tracker';
+import { Tracker, WATCHES_BY_NAME } from '../wait/tracker';
 import { Waiter } from '../wait/waiter';
 
 // After a failure, work that waits for something else gets this long to go on.
@@ -33,7 +34,13 @@ export class Run {
     readonly deadline: Deadline,
   ) {
     const { cluster, label, options } = stack;
-    const tracker = new Tracker(cluster, { label: [STACK_MARK, label], permit: () => this.permit() });
+    const few = blueprint.plan.changes.length <= WATCHES_BY_NAME;
+    const tracker = new Tracker(cluster, {
+      label: [STACK_MARK, label],
+      few,
+      trim: withoutManagedFields,
+      permit: () => this.permit(),
+    });
     this.waiter = new Waiter(tracker, deadline, options.readers);
     let conceal: ReturnType<typeof concealer> | undefined;
     const secrets = () => blueprint.steps.flatMap((step) => [step.live, step.after]);

@@ -30,6 +30,7 @@ export interface Directives {
 const name = v.pipe(v.string(), v.nonEmpty());
 const atLeast = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 
+const KNOWN: string[] = Object.values(Annotation);
 const FLAG = v.picklist(['true', 'false']);
 const ROLL = v.picklist(['never', 'always']);
 const SETS = v.array(
@@ -78,13 +79,11 @@ const list = (text: string) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-/** Checks and parses the annotations of a normalized object. */
-export function directivesOf(object: KubeObject): Directives {
+function parseDirectives(object: KubeObject): Directives {
   const { annotations } = object.metadata;
-  const known: string[] = Object.values(Annotation);
-  const mistyped = Object.keys(annotations ?? {}).find((key) => /^keelson[./]/i.test(key) && !known.includes(key));
+  const mistyped = Object.keys(annotations ?? {}).find((key) => /^keelson[./]/i.test(key) && !KNOWN.includes(key));
   if (mistyped) {
-    const hint = didYouMean(mistyped.replace(/^[^/]*\//, PREFIX), known);
+    const hint = didYouMean(mistyped.replace(/^[^/]*\//, PREFIX), KNOWN);
     throw new KeelsonError('InvalidInput', `Keelson has no annotation "${mistyped}".${hint}`);
   }
   function read<T>(key: string, parse: (text: string) => T): T | undefined {
@@ -113,6 +112,13 @@ export function directivesOf(object: KubeObject): Directives {
     secretValues: secretValues ?? {},
     dependsOn: read(DEPENDS_ON, (text) => list(text).map(parseDependsOn)) ?? [],
   };
+}
+
+const NONE = parseDirectives({ apiVersion: '', kind: '', metadata: { name: '' } });
+
+/** Checks and parses the annotations of a normalized object. */
+export function directivesOf(object: KubeObject): Directives {
+  return object.metadata.annotations ? parseDirectives(object) : NONE;
 }
 
 /** These speak only to the engine. Kept off the live object, a new partition or index changes nothing there. */

@@ -1,5 +1,6 @@
 import {
   backoffMs,
+  CONCURRENCY,
   hasStatus,
   pause,
   type ApiError,
@@ -40,7 +41,7 @@ export interface Written {
 }
 
 /** A little more than the client sends at once: it stays busy, without thousands of patches held in its queue. */
-export const WRITES_AT_ONCE = 40;
+export const WRITES_AT_ONCE = CONCURRENCY + 8;
 const ATTEMPTS = 10;
 // These also guard the resourceVersion, which makes the reply exact. Later ones must get past a busy status writer.
 const EXACT_ATTEMPTS = 2;
@@ -63,11 +64,10 @@ async function create({ cluster, resource, ...options }: Write, declaration: Dec
 
 async function update(
   { cluster, resource, ...options }: Write,
-  declaration: Declaration,
+  merged: Merged,
   live: KubeObject,
   exact: boolean,
 ): Promise<Written> {
-  const merged = merge(declaration, live);
   const guarded = exact ? ['metadata', 'resourceVersion'] : ['metadata', 'annotations', STACK_MARK];
   const patch = guardedPatch(live, merged.object, resource.hasStatus, [guarded]);
   if (patch.length === 0) return { before: live, after: live, merged, exact: true };
@@ -80,15 +80,18 @@ async function update(
   return { before: live, after, merged, exact };
 }
 
-/** Creates or merges one object. Where the object is not as `seen` any more, reads it and merges again. */
-export async function writeObject(write: Write, seen: KubeObject | undefined): Promise<Written> {
+/**
+ * Creates or merges one object. Where the object is not as `seen` any more, reads it and merges again.
+ * `intoSeen` is the first merge, where the caller has made it already.
+ */
+export async function writeObject(write: Write, seen: KubeObject | undefined, intoSeen?: Merged): Promise<Written> {
   let live = seen;
   for (let attempt = 1; ; attempt += 1) {
     const declaration = await write.declare(live);
     const sending = { ...write, fieldManager: declaration.fieldManager };
     try {
       return await (live
-        ? update(sending, declaration, live, attempt <= EXACT_ATTEMPTS)
+        ? update(sending, (live === seen && intoSeen) || merge(declaration, live), live, attempt <= EXACT_ATTEMPTS)
         : create(sending, declaration));
     } catch (error) {
       // A create whose reply was lost is refused, on its retry, for the address or quota that it took itself.

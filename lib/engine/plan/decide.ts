@@ -12,7 +12,7 @@ import {
 } from '../../merge';
 import type { Declaration, Merged } from '../../merge';
 import { remember } from '../../model/collections';
-import { textAt, withValueAt } from '../../model/json';
+import { sharingWith, textAt, withValueAt } from '../../model/json';
 import { kindOf, withoutManagedFields, type KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { anySelects, selectionOf } from '../input/selection';
@@ -103,7 +103,7 @@ export class Decider {
         throw new ApiError(404, `${step.resource.apiVersion} is not served yet`);
       const { cluster } = this.planning.stack;
       const declare = (seen: KubeObject | undefined) => declarationOf(this.planning, step, seen);
-      const written = await writeObject({ cluster, resource: step.resource, dryRun: true, declare }, live);
+      const written = await writeObject({ cluster, resource: step.resource, dryRun: true, declare }, live, merged);
       const kept = silentlyKeptFields(written);
       if (!written.before) await this.forAbsent(Object.assign(step, { live: undefined }));
       else if (kept.length > 0) await this.replace(step, live, kept);
@@ -133,11 +133,12 @@ export class Decider {
   private settle(
     step: Step,
     live: KubeObject,
-    after: KubeObject,
+    outcome: KubeObject,
     declaration: Declaration,
     { previous }: Merged,
   ): void {
     step.live = live;
+    const after = sharingWith(live, withoutManagedFields(outcome));
     if (step.adoptedFrom === undefined && isDeepStrictEqual(withoutBookkeeping(live), withoutBookkeeping(after))) {
       step.work = sameMarks(live, after) ? 'none' : 'annotate';
       return;
@@ -146,7 +147,7 @@ export class Decider {
     const adopts = step.adoptedFrom !== undefined;
     const edited = adopts || this.isEdited(step, live, declaration);
     step.work = 'update';
-    step.after = withoutManagedFields(after);
+    step.after = after;
     step.fields = changedFields(live, after, {
       shape: declaration.shape,
       fieldManager: FIELD_MANAGER,

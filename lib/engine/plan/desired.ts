@@ -17,7 +17,7 @@ const CLAIM_SIZE = ['spec', 'resources', 'requests', 'storage'];
 /** Stands, while planning, for the UID of an owner that the run will create. */
 export const PENDING_UID = '(known after it is created)';
 
-function ownerReferences({ owners }: Step): OwnerReference[] {
+function ownerReferences({ owners }: Pick<Step, 'owners'>): OwnerReference[] {
   return owners.flatMap(({ declared: { apiVersion, kind, controller, blockOwnerDeletion }, owner: { ref, uid } }) =>
     uid === undefined ? [] : { apiVersion, kind, name: ref.name, uid, controller, blockOwnerDeletion },
   );
@@ -61,7 +61,7 @@ export async function declarationOf(
   };
 }
 
-export function desiredFingerprintOf(step: Step): string {
+export function desiredFingerprintOf(step: Pick<Step, 'target' | 'owners' | 'stamp'>): string {
   const { fingerprint } = step.target;
   if (step.owners.length === 0 && step.stamp === undefined) return fingerprint;
   return digest(JSON.stringify([fingerprint, ownerReferences(step), step.stamp]));
@@ -72,7 +72,7 @@ export function declaredBy({ object, fields }: Merged): Step['declared'] {
 }
 
 /** Whether `replicas` is declared and yet left to an autoscaler. */
-function yieldsReplicas({ autoscaled, target }: Step): boolean {
+export function yieldsReplicas({ autoscaled, target }: Step): boolean {
   return autoscaled === true && valueAt(target.object, ...REPLICAS) !== undefined;
 }
 
@@ -90,5 +90,7 @@ export function storedFingerprintOf(
 export function isAsRecorded(step: Step): boolean {
   const { entry, live } = step;
   if (!live || !entry?.stored || entry.desired !== desiredFingerprintOf(step)) return false;
-  return entry.stored === storedFingerprintOf(step, live, entry.baseline);
+  const { uid, resourceVersion } = live.metadata;
+  const untouched = resourceVersion !== undefined && entry.resourceVersion === resourceVersion && entry.uid === uid;
+  return untouched || entry.stored === storedFingerprintOf(step, live, entry.baseline);
 }

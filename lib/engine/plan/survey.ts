@@ -3,7 +3,9 @@ import { isGeneratedFrom, randomName } from '../../model/random-name';
 import { identityOf, type KubeObject } from '../../model/object';
 import type { Target } from '../input/targets';
 import { readLive, type LiveObjects, type Located } from '../live/read';
+import type { Entry } from '../record/format';
 import type { Planning } from './context';
+import { desiredFingerprintOf } from './desired';
 import type { Leftover, Step } from './step';
 import { takeStock, type Listed, type Stock } from './stock';
 
@@ -35,6 +37,19 @@ function leftoverOf({ id, ref, entry, kind }: Listed, live: LiveObjects): Leftov
   return { ...base, fate: base.live ? 'delete' : 'forget' };
 }
 
+/** What is new or edited will be merged, so its schema is fetched while the objects are being read. */
+function fetchShapeEarly({ kinds }: Planning, target: Target, entry: Entry | undefined): void {
+  const { kind, directives } = target;
+  if (kind.defined || kind.served?.apiVersion !== kind.resource.apiVersion) return;
+  // The fingerprint of a dependent covers UIDs that are not known yet.
+  if (
+    entry &&
+    (directives.owners.length > 0 || entry.desired === desiredFingerprintOf({ target, owners: [], stamp: entry.stamp }))
+  )
+    return;
+  kinds.shapeOf(kind.resource).catch(() => undefined);
+}
+
 export async function survey(
   planning: Planning,
   targets: readonly Target[],
@@ -60,6 +75,7 @@ export async function survey(
     return { target, ...named(target, name && isGeneratedFrom(prefix, name) ? name : freshName(target, prefix)) };
   });
 
+  for (const { id, target } of placed) fetchShapeEarly(planning, target, inventory.get(id)?.entry);
   const unread = placed.flatMap(({ id, ref, target: { kind } }) =>
     kind.served && kind.served.apiVersion !== inventory.get(id)?.kind.served?.apiVersion
       ? { id, ref, resource: kind.served }

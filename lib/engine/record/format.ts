@@ -21,6 +21,8 @@ export interface Entry extends ObjectRef, Placement {
   /** Fingerprints, at the last write, of what was declared and of what the server made of those fields. */
   readonly desired?: string;
   readonly stored?: string;
+  /** A version of the object that is known to match `stored`, which spares working the fingerprint out. */
+  readonly resourceVersion?: string;
   /** The baseline, where it is too large for the object. */
   readonly baseline?: FieldSet;
   /** A Secret's data while it is being replaced, so that generated values outlast a run that is cut off. */

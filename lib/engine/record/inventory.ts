@@ -3,7 +3,7 @@ import { fieldsAt } from '../../model/json';
 import type { KubeObject } from '../../model/object';
 import { jobOutcome } from '../../status';
 import { generatesValues } from '../input/secret-values';
-import { desiredFingerprintOf, storedFingerprintOf } from '../plan/desired';
+import { desiredFingerprintOf, storedFingerprintOf, yieldsReplicas } from '../plan/desired';
 import type { Blueprint } from '../plan/planner';
 import { isJob, writes, type Step } from '../plan/step';
 import type { Entry, Placement } from './format';
@@ -18,6 +18,11 @@ function membershipOf({ target }: Step): Placement['member'] {
 /** Fingerprints only spare work, so a record is not rewritten for their sake alone. */
 function substance({ uid, completed, stamp, slot, depth, usesCustom, member }: Entry): string {
   return `${uid} ${completed} ${stamp} ${slot} ${depth} ${usesCustom} ${member ? canonical(member) : ''}`;
+}
+
+/** An autoscaler can go without its workload changing, and then the declared replicas apply again. */
+function versionToTrust(step: Step, object: KubeObject): string | undefined {
+  return yieldsReplicas(step) ? undefined : object.metadata.resourceVersion;
 }
 
 /** The inventory as a run changes it. An object enters before it is created, and leaves after it is gone. */
@@ -66,8 +71,17 @@ export class Inventory {
       carried: undefined,
       desired: desiredFingerprintOf(step),
       stored: exact ? storedFingerprintOf(step, object, baseline) : undefined,
+      resourceVersion: exact ? versionToTrust(step, object) : undefined,
     });
     this.observed(step, object);
+  }
+
+  /** Takes the version that an object has reached since it was stored, if only others' fields have changed. */
+  settled(step: Step, object: KubeObject): void {
+    const { stored, baseline, resourceVersion } = this.entries.get(step.id) ?? {};
+    if (!stored || resourceVersion === object.metadata.resourceVersion) return;
+    if (stored === storedFingerprintOf(step, object, baseline))
+      this.amend(step, { resourceVersion: versionToTrust(step, object) });
   }
 
   observed(step: Step, object: KubeObject): void {

@@ -1,4 +1,4 @@
-import { byName, type Cluster, type Informer } from '../../cluster';
+import { byName, type Cluster, type Informer, type InformerOptions } from '../../cluster';
 import { remember } from '../../model/collections';
 import { own } from '../../model/json';
 import { identityOf, refOf, type KubeObject } from '../../model/object';
@@ -34,9 +34,11 @@ interface Follower extends Omit<Following<unknown>, 'judge'> {
   readAfter: number;
 }
 
-export interface TrackerOptions {
+export interface TrackerOptions extends Pick<InformerOptions, 'trim'> {
   /** A label that most followed objects carry, which keeps others' objects out of the watches. */
   readonly label?: readonly [key: string, value: string];
+  /** Whether so few objects are expected to be followed that watching each beats listing all that have the label. */
+  readonly few?: boolean;
   /** Ends all following by throwing. */
   readonly permit?: () => void;
 }
@@ -44,7 +46,7 @@ export interface TrackerOptions {
 const TICK_MS = 100;
 // How long a watch may lag behind a write before the object is read directly.
 const LAG_MS = 2000;
-const WATCHES_BY_NAME = 4;
+export const WATCHES_BY_NAME = 4;
 
 const isOlder = (a: KubeObject, b: KubeObject | undefined) =>
   Number(a.metadata.resourceVersion) < Number(b?.metadata.resourceVersion);
@@ -66,6 +68,7 @@ export class Tracker {
     private readonly options: TrackerOptions = {},
   ) {
     this.watches = new Watches(cluster, {
+      trim: options.trim,
       onChange: (object, deleted) => this.onChange(object, deleted),
       onSync: () => this.hurry(),
     });
@@ -118,13 +121,15 @@ export class Tracker {
   }
 
   private informerFor({ resource, ref: { namespace, name } }: Located, seen: KubeObject | undefined): Informer {
-    const { label } = this.options;
-    if (label && own(seen?.metadata.labels, label[0]) === label[1])
-      return this.watches.of(resource, { namespace, labelSelector: label.join('=') });
-    const named = remember(this.watchedByName, typeKey(resource), () => new Set<string>());
-    if (named.size < WATCHES_BY_NAME) named.add(name);
-    const fieldSelector = named.has(name) ? byName(name) : undefined;
-    return this.watches.of(resource, { namespace, fieldSelector });
+    const { label, few } = this.options;
+    const labelSelector = label && own(seen?.metadata.labels, label[0]) === label[1] ? label.join('=') : undefined;
+    // A Job's watch was begun by `prepare`.
+    if (!labelSelector || (few && resource.kind !== 'Job')) {
+      const named = remember(this.watchedByName, typeKey(resource), () => new Set<string>());
+      if (named.size < WATCHES_BY_NAME) named.add(name);
+      if (named.has(name)) return this.watches.of(resource, { namespace, fieldSelector: byName(name) });
+    }
+    return this.watches.of(resource, { namespace, labelSelector });
   }
 
   private onChange(object: KubeObject, deleted: boolean): void {

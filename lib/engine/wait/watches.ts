@@ -1,4 +1,4 @@
-import { hasStatus, Informer, type Cluster, type Resource, type Selection } from '../../cluster';
+import { hasStatus, Informer, type Cluster, type InformerOptions, type Resource, type Selection } from '../../cluster';
 import { remember } from '../../model/collections';
 import type { KubeObject } from '../../model/object';
 import type { Lookup } from '../../status';
@@ -7,7 +7,7 @@ import { FEW_NAMESPACES } from '../live/read';
 import { ObjectIndex } from './object-index';
 import { resourceFor } from './snapshot';
 
-export interface Listener {
+export interface Listener extends Pick<InformerOptions, 'trim'> {
   onChange(object: KubeObject, deleted: boolean): void;
   /** Something that was being fetched has arrived. */
   onSync(): void;
@@ -63,6 +63,7 @@ export class Watches {
   private start(resource: Resource, selection: Selection): Informer {
     const informer: Informer = new Informer(this.cluster, resource, {
       ...selection,
+      trim: this.listener.trim,
       onSync: () => this.listener.onSync(),
       onChange: (object, deleted) => {
         this.indexes.delete(informer);

@@ -1,0 +1,50 @@
+// What keeps a run fast on a distant or a busy cluster, as far as its requests show it.
+import { eventually } from '../support/eventually';
+import { configMap, deployment } from '../support/objects';
+import { startProxy } from '../support/proxy';
+import { actionsOf, testStack } from '../support/stack';
+
+const app = (image = 'web:1') =>
+  Array.from({ length: 10 }, (_, index) => [
+    configMap(`web-${index}`),
+    deployment(`web-${index}`, { image: index === 0 ? image : 'web:1', spec: { replicas: 0 } }),
+  ]).flat();
+
+let t;
+let proxy;
+const through = (more) => ({ kubeconfig: proxy.kubeconfig, ...more });
+const lists = (plural) => proxy.requests.filter(({ path }) => path.endsWith(`/${plural}`));
+
+beforeEach(async () => {
+  t = await testStack({ wait: true });
+  proxy = await startProxy({ kubeconfig: t.kubeconfig });
+  await t.deploy(app());
+});
+afterEach(() => proxy.close());
+
+test('an unchanged deploy lists each kind once, asks for no schema, and opens no connection after its first requests', async () => {
+  await t.deploy(app(), through());
+  expect([lists('configmaps').length, lists('deployments').length]).toEqual([1, 1]);
+  expect(proxy.requests.filter(({ path }) => /openapi|web-/.test(path))).toEqual([]);
+  expect(proxy.connections).toBeLessThanOrEqual(8);
+});
+
+test("an edited object's schema is asked for while the objects are still being listed", async () => {
+  const schemaAsked = () => expect(proxy.requests.map(({ path }) => path)).toContain('/openapi/v3');
+  proxy.intercept = async ({ path }) => {
+    if (path.endsWith('/deployments')) await eventually(schemaAsked);
+  };
+  expect(actionsOf((await t.diff(app('web:2'), through())).changes)).toEqual(['update Deployment/web-0']);
+});
+
+test('the wait for one changed object does not list its whole kind again', async () => {
+  await t.deploy(app('web:2'), through());
+  const [, ...waiting] = lists('deployments');
+  expect(new Set(waiting.map(({ query }) => query.get('fieldSelector')))).toEqual(new Set(['metadata.name=web-0']));
+});
+
+test('drift made right after a deploy is seen', async () => {
+  await t.patch(configMap('web-3'), { data: { key: 'other' } });
+  await t.patch(deployment('web-4'), { spec: { replicas: 1 } }, 'scale');
+  expect(actionsOf((await t.diff(app())).changes)).toEqual(['update ConfigMap/web-3', 'update Deployment/web-4']);
+});
