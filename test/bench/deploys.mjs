@@ -86,29 +86,31 @@ export async function onFreshSandbox(roundTripMs, work) {
   }
 }
 
+/** As a chart without templating, and as JSON for the floor. */
+export function writeApp(folder, objects) {
+  // Helm refuses a file over 5 MiB.
+  const size = Math.ceil(objects.length / 4);
+  const files = [0, 1, 2, 3].map((part) => [
+    `chart/templates/${part}.yaml`,
+    objects
+      .slice(part * size, (part + 1) * size)
+      .map((object) => dump(object, { noRefs: true }))
+      .join('---\n'),
+  ]);
+  writeFiles(folder, {
+    ...Object.fromEntries(files),
+    'chart/Chart.yaml': 'apiVersion: v2\nname: bench\nversion: 1.0.0\n',
+    'objects.json': JSON.stringify(objects),
+  });
+}
+
 function round(tool, { app, roundTripMs }) {
   return onFreshSandbox(roundTripMs, async ({ folder, binaries, timed }) => {
     const chart = path.join(folder, 'chart');
     const commands = TOOLS[tool]({ chart, manifests: path.join(chart, 'templates'), binaries });
     const samples = {};
     for (const { name, command, version } of WORK.filter((work) => commands[work.name] ?? commands[work.command])) {
-      if (version) {
-        const objects = app(version);
-        // Helm refuses a file over 5 MiB.
-        const size = Math.ceil(objects.length / 4);
-        const files = [0, 1, 2, 3].map((part) => [
-          `chart/templates/${part}.yaml`,
-          objects
-            .slice(part * size, (part + 1) * size)
-            .map((object) => dump(object, { noRefs: true }))
-            .join('---\n'),
-        ]);
-        writeFiles(folder, {
-          ...Object.fromEntries(files),
-          'chart/Chart.yaml': 'apiVersion: v2\nname: bench\nversion: 1.0.0\n',
-          'objects.json': JSON.stringify(objects),
-        });
-      }
+      if (version) writeApp(folder, app(version));
       samples[name] = await timed(commands[name] ?? commands[command]);
     }
     return samples;

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { timeApplies } from './applies.mjs';
 import { largeDefinitions, mixed } from './apps.mjs';
 import { timeDeploys } from './deploys.mjs';
+import { profileCommands } from './profile.mjs';
 import { timeScaffold, timeSynths } from './synths.mjs';
 
 const deploys =
@@ -19,6 +20,7 @@ const SUITES = {
   'medium-30ms': deploys('1,000 objects at a 30 ms round trip', mixed(1000), 30),
   crds: deploys('8 large CRDs', largeDefinitions),
   pods: deploys('250 objects, whose 100 Pods start', mixed(250, 2)),
+  profile: profileCommands,
   api: timeApplies,
   synth: timeSynths,
   scaffold: timeScaffold,

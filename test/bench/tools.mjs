@@ -3,6 +3,7 @@ import path from 'node:path';
 import { ROOT } from './measure.mjs';
 
 const script = (file, ...args) => [process.execPath, path.join(ROOT, file), ...args];
+const floor = (work, chart) => script('test/bench/floor.mjs', work, path.join(chart, '..', 'objects.json'));
 
 export const TOOLS = {
   keelson: ({ manifests }) => ({
@@ -27,13 +28,13 @@ export const TOOLS = {
     return { deploy: helm('upgrade', '--install', 'bench', chart), destroy: helm('uninstall', 'bench') };
   },
   'helm --wait': (context) => ({ install: [...TOOLS.helm(context).deploy, '--wait'] }),
-  floor: ({ chart }) =>
-    Object.fromEntries(
-      ['install', 'diff', 'destroy'].map((work) => [
-        work,
-        script('test/bench/floor.mjs', work, path.join(chart, '..', 'objects.json')),
-      ]),
-    ),
+  floor: ({ chart }) => ({
+    install: floor('install', chart),
+    diff: floor('diff', chart),
+    'all changed': floor('change', chart),
+    destroy: floor('destroy', chart),
+  }),
+  'floor --wait': ({ chart }) => ({ install: floor('wait', chart) }),
 };
 
 export const PEERS = ['kubectl', 'helm'];
