@@ -1,11 +1,9 @@
 import { ignoring, type CallOptions } from '../cluster';
 import { anySelects, selectionOf } from '../engine/input/selection';
 import type { Located } from '../engine/live/read';
-import { guardOn, isKept } from '../engine/plan/guards';
+import { guardOn, isKept, protectionOf } from '../engine/plan/guards';
 import { markedBy } from '../engine/stack';
 import { Deadline } from '../engine/wait/deadline';
-import { Annotation } from '../model/annotations';
-import { own } from '../model/json';
 import type { KubeObject } from '../model/object';
 import type { DeleteConsent, DeleteOptions } from './options';
 import type { Scope } from './scope';
@@ -13,15 +11,22 @@ import { untilGone } from './wait';
 import { refused } from './write';
 
 function asksToStay(live: KubeObject): string | undefined {
-  if (isKept(live)) return 'an annotation asks to keep it';
-  return own(live.metadata.annotations, Annotation.protect) === 'true' ? 'it is protected' : undefined;
+  return isKept(live) ? 'an annotation asks to keep it' : protectionOf(live);
 }
 
 /** Why an object that is one of several, and that the caller did not name, stays. */
-export function reasonToKeep(subject: Located, live: KubeObject, { allowDelete }: DeleteConsent): string | undefined {
+export async function reasonToKeep(
+  scope: Scope,
+  subject: Located,
+  live: KubeObject,
+  { allowDelete }: DeleteConsent,
+): Promise<string | undefined> {
   if (live.metadata.deletionTimestamp || anySelects(allowDelete, subject)) return undefined;
   const stack = markedBy(live);
-  const reason = asksToStay(live) ?? (stack ? `it belongs to the stack ${stack}` : guardOn(live));
+  const reason =
+    asksToStay(live) ??
+    (stack ? `it belongs to the stack ${stack}` : guardOn(live)) ??
+    (await scope.cascadeGuardOn(live));
   return reason && `${reason}. To delete it, pass allowDelete: ["${selectionOf(subject.ref)}"]`;
 }
 

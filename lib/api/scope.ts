@@ -1,14 +1,29 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Cluster } from '../cluster';
 import { locate, readLive, type LiveObjects, type Located } from '../engine/live/read';
+import { cascadeGuards } from '../engine/plan/guards';
 import { Explainer } from '../engine/wait/explain';
 import { Snapshot } from '../engine/wait/snapshot';
 import { Tracker } from '../engine/wait/tracker';
+import { remember } from '../model/collections';
 import { KeelsonError } from '../model/errors';
 import type { KubeObject, ObjectRef } from '../model/object';
 import { conceal } from '../model/secrets';
 import type { ClientOptions } from './options';
 import type { Session } from './session';
+
+/** Does `work` once for all that is asked in one turn of the event loop. */
+function gathering<T, R>(work: (asked: T[]) => Promise<R>): (one: T) => Promise<R> {
+  const asked: T[] = [];
+  let result: Promise<R> | undefined;
+  return (one) => {
+    asked.push(one);
+    return (result ??= nextTurn().then(() => {
+      result = undefined;
+      return work(asked.splice(0));
+    }));
+  };
+}
 
 /** What calls that run together share: reads are gathered into lists, and waits use the same watches. */
 export class Scope {
@@ -19,7 +34,10 @@ export class Scope {
   readonly explainer: Explainer;
   /** Secrets whose values explanations must not show. */
   readonly secrets: KubeObject[] = [];
-  private readonly gathering = new Map<string, { readonly wanted: Located[]; readonly found: Promise<LiveObjects> }>();
+  private readonly readers = new Map<string, (subject: Located) => Promise<LiveObjects>>();
+  private readonly cascades = gathering((doomed: KubeObject[]) =>
+    this.unlessAborted(cascadeGuards(this.cluster, doomed)),
+  );
   private readonly aborted: Promise<never>;
   private onAbort = (): void => undefined;
 
@@ -55,25 +73,21 @@ export class Scope {
   async read(subject: Located): Promise<KubeObject | undefined> {
     // An identity has no version, so each version is read apart.
     const { apiVersion } = subject.resource;
-    const batch = this.gathering.get(apiVersion) ?? this.gather(apiVersion);
-    batch.wanted.push(subject);
-    const found = (await batch.found).get(subject.id);
+    const read = remember(this.readers, apiVersion, () =>
+      gathering((wanted: Located[]) => readLive(this.cluster, wanted, undefined, this.signal)),
+    );
+    const found = (await read(subject)).get(subject.id);
     if (KeelsonError.is(found)) throw found;
     return found;
+  }
+
+  /** Why deleting an object would take guarded ones with it. */
+  async cascadeGuardOn(live: KubeObject): Promise<string | undefined> {
+    return (await this.cascades(live)).get(live.metadata.uid);
   }
 
   end(): void {
     this.signal?.removeEventListener('abort', this.onAbort);
     this.tracker.stop(new KeelsonError('Interrupted', 'The client was closed.'));
-  }
-
-  private gather(apiVersion: string) {
-    const wanted: Located[] = [];
-    const found = nextTurn().then(() => {
-      this.gathering.delete(apiVersion);
-      return readLive(this.cluster, wanted, undefined, this.signal);
-    });
-    this.gathering.set(apiVersion, { wanted, found });
-    return { wanted, found };
   }
 }

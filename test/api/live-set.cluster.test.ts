@@ -1,5 +1,6 @@
-import { Naming } from 'keelson';
+import { Naming, ownerReference } from 'keelson';
 import { eventually } from '../support/eventually';
+import { claim } from '../support/objects';
 import { actionsOf, configMap, deployment, failureOf, HOLD, namesOf, release, useClient } from './support';
 
 const world = useClient();
@@ -150,6 +151,19 @@ test('a failure stops the deletions, and a guard keeps a member', async () => {
   const { kept } = await (await read(Naming.fixed('', []))).ensure();
   expect(kept).toMatchObject([{ ref: { name: 'old' }, message: expect.stringContaining('it is protected') }]);
   expect(await ensure(Naming.fixed('', []), { allowDelete: ['cm/old'] })).toEqual(['delete old']);
+});
+
+test('a member that owns a claim stays, and one list of claims serves all members', async () => {
+  await ensure(Naming.indexed('m', 6));
+  const owner = ownerReference(await world.other.get(configMap('m-2')));
+  await world.other.apply({ ...claim('data'), metadata: { name: 'data', ownerReferences: [owner] } });
+  const { kept, done } = await (await read(Naming.indexed('m', 0))).ensure();
+  expect(kept).toMatchObject([
+    { ref: { name: 'm-2' }, message: expect.stringContaining('owns PersistentVolumeClaim/data') },
+  ]);
+  expect(done).toHaveLength(5);
+  expect(world.proxy.requests.filter(({ path }) => path.endsWith('/persistentvolumeclaims'))).toHaveLength(1);
+  expect(await ensure(Naming.indexed('m', 0), { allowDelete: ['cm/m-2'] })).toEqual(['delete m-2']);
 });
 
 test('recreate replaces a Pod, but only with a valid one', async () => {

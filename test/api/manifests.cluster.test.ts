@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { bundleOf, deploy } from 'keelson';
+import { bundleOf, deploy, ownerReference } from 'keelson';
+import { claim } from '../support/objects';
 import { actionsOf, configMap, customKind, deployment, failureOf, HOLD, namesOf, useClient } from './support';
 
 const world = useClient();
@@ -124,6 +125,16 @@ test("delete spares a stack's objects, what asks to stay, and the Namespace that
     expect.stringContaining('belongs to the stack'),
   ]);
   expect(deleted()).toEqual([]);
+});
+
+test('what owns a claim is not deleted', async () => {
+  const manifests = await load([configMap('owner'), configMap('other')]);
+  await manifests.apply();
+  const owner = ownerReference(await world.other.get(configMap('owner')));
+  await world.other.apply({ ...claim('data'), metadata: { name: 'data', ownerReferences: [owner] } });
+  const result = await manifests.delete();
+  expect(actionsOf(result)).toEqual(['delete other']);
+  expect(result.kept).toMatchObject([{ message: expect.stringContaining('owns PersistentVolumeClaim/data') }]);
 });
 
 test('an object that does not go stops the deletion of what it needs', async () => {

@@ -8,6 +8,7 @@ import { CRD, describeRef, kindOf, type KubeObject, type ObjectRef } from '../..
 import { Batch } from '../batch';
 import { reasonToKeep, remove } from '../delete';
 import { check } from '../input';
+import type { DeleteConsent } from '../options';
 import type { BatchResult } from '../results';
 import type { Scope } from '../scope';
 import type { DeleteManifestsOptions } from './types';
@@ -16,16 +17,23 @@ interface Present extends Located {
   readonly target: Target;
   readonly live: KubeObject;
   readonly entry: Placement;
+  /** Why it stays. */
+  readonly guard: string | undefined;
 }
 
 /** With its CRD gone, so is every object of a kind. And no manifest says what name was generated for it. */
-async function find(scope: Scope, target: Target, entry: Placement = {}): Promise<Present | undefined> {
+async function find(
+  scope: Scope,
+  target: Target,
+  consent: DeleteConsent,
+  entry: Placement = {},
+): Promise<Present | undefined> {
   const { kind, ref, generateName } = target;
   if (kind.error) throw kind.error;
   if (!kind.served || generateName !== undefined) return undefined;
   const located = locate(kind.served, ref.name, ref.namespace);
   const live = await scope.read(located);
-  return live && { ...located, target, live, entry };
+  return live && { ...located, target, live, entry, guard: await reasonToKeep(scope, located, live, consent) };
 }
 
 function takesAlong({ ref, live }: Present, other: ObjectRef): boolean {
@@ -44,17 +52,16 @@ export async function deleteManifests(
   const batch = new Batch(scope, targets, options.timeoutMs);
   const finds = targets.toReversed().map((target) =>
     batch.attempt(target, async () => {
-      const found = await find(scope, target, placements.get(target));
+      const found = await find(scope, target, options, placements.get(target));
       if (!found) batch.report(target, 'none');
       return found;
     }),
   );
   const present = (await Promise.all(finds)).filter((found) => found !== undefined);
-  const guarded = new Map(present.map((found) => [found, reasonToKeep(found, found.live, options)]));
-  const staying = present.filter((found) => guarded.get(found));
+  const staying = present.filter(({ guard }) => guard);
   const doomed = present.filter((found) => {
     const inside = staying.find(({ ref }) => takesAlong(found, ref));
-    const reason = guarded.get(found) ?? (inside && `deleting it would delete ${describeRef(inside.ref)}, which stays`);
+    const reason = found.guard ?? (inside && `deleting it would delete ${describeRef(inside.ref)}, which stays`);
     if (reason) batch.keep(found.target, reason);
     return !reason;
   });

@@ -46,7 +46,7 @@ export class Members<Item> {
   async delete(batch: Batch, surplus: Surplus): Promise<void> {
     const live = await batch.scope.read(surplus);
     const isSame = live && live.metadata.uid === surplus.live.metadata.uid && this.survey.membership.includes(live);
-    const reason = isSame && reasonToKeep(surplus, live, this.options);
+    const reason = isSame && (await reasonToKeep(batch.scope, surplus, live, this.options));
     if (reason) return batch.keep(surplus, reason);
     if (isSame) await remove(batch.scope, surplus, live, batch.deadline, batch.how);
     this.existing.delete(surplus.ref.name);
@@ -62,7 +62,7 @@ export class Members<Item> {
   /** Deletes a member only once the server has found its successor valid. */
   private async replace(batch: Batch, wanted: Wanted<Item>, live: KubeObject): Promise<void> {
     const { scope, deadline, how } = batch;
-    const reason = wanted.objection?.(live) ?? reasonToKeep(wanted, live, this.options);
+    const reason = wanted.objection?.(live) ?? (await reasonToKeep(scope, wanted, live, this.options));
     if (reason) throw refused(wanted, `it would have to be replaced, but ${reason}`);
     const successor = { ...wanted, object: withKeptValues(wanted.object, wanted.directives, live) };
     const { object } = forCreation(declarationOf(successor, undefined));

@@ -1,10 +1,10 @@
-import { hasStatus, ignoring, Resources, type Resource } from '../../cluster';
+import { hasStatus, ignoring, Resources, type Cluster, type Resource } from '../../cluster';
 import { Annotation } from '../../model/annotations';
 import { remember } from '../../model/collections';
 import { own } from '../../model/json';
 import { CRD, describeRef, isCustom, kindOf, refOf, type KubeObject } from '../../model/object';
+import { Kinds } from '../input/kinds';
 import { FEW_NAMESPACES } from '../live/read';
-import type { Planning } from './context';
 
 const GUARDED_KINDS = new Map([
   ['Namespace', 'deleting it deletes all that is in it'],
@@ -25,17 +25,19 @@ export function isKept({ metadata }: KubeObject): boolean {
   return KEEP_ANNOTATIONS.some(([key, value]) => own(metadata.annotations, key)?.trim().toLowerCase() === value);
 }
 
+export function protectionOf({ metadata }: KubeObject): string | undefined {
+  return own(metadata.annotations, Annotation.protect) === 'true' ? 'it is protected' : undefined;
+}
+
 /** Why the object itself shows that deleting it needs consent. */
 export function guardOn(live: KubeObject): string | undefined {
-  return own(live.metadata.annotations, Annotation.protect) === 'true'
-    ? 'it is protected'
-    : GUARDED_KINDS.get(kindOf(live));
+  return protectionOf(live) ?? GUARDED_KINDS.get(kindOf(live));
 }
 
 /** Kinds that own claims in the ordinary course of things, and so are spared where claims cannot be listed. */
 const mayOwnClaims = (object: KubeObject) => isCustom(object) || kindOf(object) === 'StatefulSet.apps';
 
-async function listGuarded({ stack: { cluster } }: Planning, doomed: readonly KubeObject[]): Promise<KubeObject[]> {
+async function listGuarded(cluster: Cluster, doomed: readonly KubeObject[]): Promise<KubeObject[]> {
   const list = async (resource: Resource, namespace?: string) =>
     (await cluster.list(resource, { namespace, metadataOnly: true })).items;
   const namespaces = [...new Set(doomed.flatMap(({ metadata }) => metadata.namespace ?? []))];
@@ -54,8 +56,8 @@ async function listGuarded({ stack: { cluster } }: Planning, doomed: readonly Ku
  * By UID, why deleting an object would take guarded objects with it: an operator's database owns its claims, directly
  * or through a StatefulSet. Objects that are still declared do not count, since they are detached first.
  */
-export async function cascadeGuards(planning: Planning, doomed: readonly KubeObject[], declared: ReadonlySet<unknown>) {
-  const { stack, kinds } = planning;
+export async function cascadeGuards(cluster: Cluster, doomed: readonly KubeObject[], declared?: ReadonlySet<unknown>) {
+  const kinds = new Kinds(cluster);
   const guards = new Map<string | undefined, string>();
   const visited = new Map<string, Promise<void>>();
   const known = new Map(doomed.map((object) => [object.metadata.uid, object]));
@@ -70,8 +72,7 @@ export async function cascadeGuards(planning: Planning, doomed: readonly KubeObj
         guards.set(owner.uid, reason);
         const { served } = await kinds.resolve(owner);
         const target = { name: owner.name, namespace: metadata.namespace };
-        const object =
-          known.get(owner.uid) ?? (served && (await stack.cluster.get(served, target).catch(ignoring(403))));
+        const object = known.get(owner.uid) ?? (served && (await cluster.get(served, target).catch(ignoring(403))));
         if (object) await climb(object, reason);
       }),
     );
@@ -79,8 +80,8 @@ export async function cascadeGuards(planning: Planning, doomed: readonly KubeObj
   }
 
   try {
-    const guarded = doomed.length > 0 ? await listGuarded(planning, doomed) : [];
-    const atRisk = guarded.filter(({ metadata }) => !declared.has(metadata.uid));
+    const guarded = doomed.length > 0 ? await listGuarded(cluster, doomed) : [];
+    const atRisk = guarded.filter(({ metadata }) => !declared?.has(metadata.uid));
     await Promise.all(atRisk.map((object) => climb(object, `it owns ${describeRef(refOf(object))}`)));
   } catch (error) {
     if (!hasStatus(error, 403)) throw error;

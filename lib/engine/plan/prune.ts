@@ -121,7 +121,7 @@ export async function planDeletions(
   const replaced = steps.flatMap((step) => (step.work === 'replace' && step.live ? { step, live: step.live } : []));
   const doomed = leftovers.filter(isDoomed);
   const cascades = await cascadeGuards(
-    planning,
+    stack.cluster,
     [...doomed, ...replaced].map(({ live }) => live),
     declared,
   );
