@@ -13,6 +13,8 @@ export interface Shape {
   /** No schema describes what is below. */
   readonly free?: true;
   readonly nullable?: true;
+  /** Of a whole object: its schema has no place for a status. */
+  readonly statusless?: true;
 }
 
 const FREE: Shape = { free: true };
@@ -84,5 +86,7 @@ export function shapeOf(root: Fields, components: Fields = {}): Shape {
     return schema.nullable === true ? { ...shape, nullable: true } : shape;
   }
 
-  return objectShape(reduce(root));
+  const shape = objectShape(reduce(root));
+  const mayHaveStatus = shape.free || shape.map || !root.properties || valueAt(root, 'properties', 'status');
+  return mayHaveStatus ? shape : { ...shape, statusless: true };
 }

@@ -76,6 +76,47 @@ test.concurrent('a Secret that a Job of the stack is still producing is waited f
   expect((await deployed).status).toBe('succeeded');
 });
 
+test.concurrent(
+  'a Secret that an init container with the right to create it may be producing is waited for',
+  async () => {
+    const t = await waiting();
+    t.setImage('init:1', { delayMs: 6000 });
+    const rbac = (kind, rest) => object('rbac.authorization.k8s.io/v1', kind, 'maker', rest);
+    const deployed = t.deploy([
+      object('v1', 'ServiceAccount', 'maker'),
+      rbac('Role', { rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['create'] }] }),
+      rbac('RoleBinding', {
+        roleRef: { kind: 'Role', name: 'maker' },
+        subjects: [{ kind: 'ServiceAccount', name: 'maker' }],
+      }),
+      deployment('maker', {
+        pod: { serviceAccountName: 'maker', initContainers: [{ name: 'init', image: 'init:1' }] },
+      }),
+      impatient(deployment('web', mountsSecret)),
+    ]);
+    await eventually(() => expect(t.events.some(({ message }) => message?.includes('made'))).toBe(true));
+    await sleep(2000);
+    await t.create(secret('made', { a: '1' }));
+    expect((await deployed).status).toBe('succeeded');
+  },
+);
+
+test.concurrent('two Jobs that lack a Secret do not wait for each other', async () => {
+  const t = await waiting();
+  const { result } = await failureOf(t.deploy([impatient(job('a', fromSecret)), impatient(job('b', fromSecret))]));
+  expect(result.failures.map(({ reason }) => reason)).toContain('failed');
+});
+
+test.concurrent('a custom resource whose schema has no status is not waited for', async () => {
+  const t = await waiting();
+  const { definition, gadget } = gadgets(t.namespace, { status: false });
+  delete definition.spec.versions[0].schema.openAPIV3Schema.properties.status;
+  await t.deploy([definition, gadget('first')]);
+  await t.deploy([gadget('first'), gadget('second')]);
+  const ofGadgets = t.events.filter(({ type, ref }) => ref?.kind === 'Gadget' && type !== 'done');
+  expect(new Set(ofGadgets.map(({ type, caveat }) => `${type} ${caveat}`))).toEqual(new Set(['ready unverified']));
+});
+
 test.concurrent('a timeout explains everything that is not ready, and what it held back', async () => {
   const t = await waiting();
   t.setImage('slow:1', { outcome: 'never-ready', logs: 'warming up\n' });

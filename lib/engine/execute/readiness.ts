@@ -1,11 +1,12 @@
 import { remember } from '../../model/collections';
 import { KeelsonError } from '../../model/errors';
-import { identity, isCustom, type KubeObject } from '../../model/object';
+import { isCustom, type KubeObject } from '../../model/object';
 import { podTemplatePath } from '../../model/workloads';
-import { assess, jobOutcome, type StatusResult } from '../../status';
+import { assess, jobOutcome } from '../../status';
 import { readLive, type Located } from '../live/read';
 import { isJob, type Step } from '../plan/step';
 import { caveatOf, type ReadyOptions, type Verdict } from '../wait/waiter';
+import { Producers } from './producers';
 import type { Run } from './run';
 
 export interface Applied {
@@ -29,9 +30,7 @@ const STALE_MS = 5000;
 /** Waits for a run's objects, and reports each that gets ready or does not. */
 export class Readiness {
   private readonly outside = new Map<string, Promise<boolean>>();
-  /** Jobs and custom resources, which may produce config, until they are ready or have failed. */
-  private readonly producers: Set<Step>;
-  private readonly unwritten: Set<string>;
+  private readonly producers: Producers;
   /** When each object that could break again was found ready. */
   private readonly readyAt = new Map<Step, number>();
   private workloadReadyAt = 0;
@@ -40,22 +39,28 @@ export class Readiness {
     private readonly run: Run,
     private readonly surroundings: Surroundings,
   ) {
-    const selected = run.blueprint.steps.filter(({ work }) => work !== 'skip');
-    this.producers = new Set(selected.filter((step) => isJob(step) || isCustom(step.ref)));
-    this.unwritten = new Set(selected.filter(({ work }) => work === 'create' || work === 'update').map(({ id }) => id));
+    this.producers = new Producers(run.blueprint.steps, surroundings.waitsFor);
   }
 
   /** Tells that a step has had its turn. */
   passed(step: Step, applied: Applied | undefined): void {
-    this.unwritten.delete(step.id);
-    if (!applied?.object) this.producers.delete(step);
+    this.producers.hadTurn(step);
+    if (!applied?.object) this.producers.finish(step);
   }
 
   async of(step: Step, { object, written }: Applied): Promise<boolean> {
     if (!object) return true;
     const ready = await this.reported(step, async () => {
-      let verdict = await this.wait(step, { seen: object, written });
-      if (verdict.outcome === 'ready' && verdict.tree?.unverified && written && step.target.kind.defined) {
+      const statusless =
+        written && isCustom(step.ref) && (await this.run.blueprint.planning.kinds.shapeOf(step.resource)).statusless;
+      let verdict = await this.wait(step, { seen: object, written, statusless });
+      if (
+        verdict.outcome === 'ready' &&
+        verdict.tree?.unverified &&
+        written &&
+        step.target.kind.defined &&
+        !statusless
+      ) {
         // Silence says nothing while the operator that comes with the CRD is still starting.
         await this.surroundings.operatorsStarted();
         const at = Math.max(written.at, this.workloadReadyAt);
@@ -65,7 +70,7 @@ export class Readiness {
       await this.noteCompletion(step, object, verdict);
       return verdict;
     });
-    this.producers.delete(step);
+    this.producers.finish(step);
     if (!isJob(step) && (isCustom(step.ref) || podTemplatePath(step.ref))) this.readyAt.set(step, performance.now());
     if (written && podTemplatePath(step.ref)) this.workloadReadyAt = performance.now();
     return ready;
@@ -90,11 +95,11 @@ export class Readiness {
     await Promise.all(waits);
   }
 
-  private wait(step: Step, options: Pick<ReadyOptions, 'seen' | 'written'>): Promise<Verdict> {
+  private wait(step: Step, options: Pick<ReadyOptions, 'seen' | 'written' | 'statusless'>): Promise<Verdict> {
     return this.run.waiter.ready(step, {
       ...options,
       graceMs: step.target.directives.failureGraceMs,
-      mayAppear: (missing) => this.mayAppear(step, missing),
+      mayAppear: (missing) => this.producers.mayBring(step, missing),
       onProgress: this.progressOf(step),
     });
   }
@@ -108,13 +113,6 @@ export class Readiness {
     if (!tree || !isJob(step) || jobOutcome(applied) || jobOutcome(tree.object) !== 'complete') return;
     this.run.ledger.inventory.observed(step, tree.object);
     await this.run.ledger.checkpoint();
-  }
-
-  private mayAppear(step: Step, { kind, name }: NonNullable<StatusResult['missing']>): boolean {
-    if (this.unwritten.has(identity(kind, step.ref.namespace, name))) return true;
-    for (const producer of this.producers)
-      if (producer !== step && !this.surroundings.waitsFor(producer, step)) return true;
-    return false;
   }
 
   private reported(subject: Subject, wait: () => Promise<Verdict>): Promise<boolean> {

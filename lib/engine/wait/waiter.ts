@@ -19,6 +19,8 @@ export interface ReadyOptions {
   readonly seen: KubeObject | undefined;
   /** How this run has just written it, and when. */
   readonly written?: { readonly how: 'created' | 'updated'; readonly at: number };
+  /** Whether its kind has no status, so that there is no controller's reaction to wait for. */
+  readonly statusless?: boolean;
   readonly graceMs?: number;
   /** Judges by this goal, in place of the annotation's. */
   readonly goal?: string;
@@ -49,7 +51,7 @@ export class Waiter {
   ) {}
 
   async ready(subject: Located, options: ReadyOptions): Promise<Verdict> {
-    const { seen, written, graceMs, goal, mayAppear, onProgress } = options;
+    const { seen, written, statusless, graceMs, goal, mayAppear, onProgress } = options;
     const started = performance.now();
     let failingSince: number | undefined;
     let reported: string | undefined;
@@ -60,7 +62,7 @@ export class Waiter {
     };
 
     function tooEarly(tree: StatusTree): boolean {
-      if (!written || !isCustom(subject.ref)) return false;
+      if (!written || statusless || !isCustom(subject.ref)) return false;
       const stale =
         tree.undated &&
         written.how === 'updated' &&
