@@ -21,7 +21,6 @@ export interface User {
   readonly password?: string;
   readonly exec?: Fields;
   readonly authProvider?: Fields;
-  readonly impersonateUser?: string;
 }
 
 /** One context of a kubeconfig, with every path made absolute. */
@@ -31,5 +30,6 @@ export interface Access {
   readonly cluster: Endpoint;
   readonly user: User;
   readonly tokenFile?: string;
-  readonly impersonateGroups?: readonly string[];
+  /** The headers that ask to act as someone else. */
+  readonly impersonation?: Readonly<Record<string, string[]>>;
 }

@@ -39,10 +39,8 @@ async function refreshOidc({ user }: Access, applied: Applied): Promise<void> {
 }
 
 async function obtain(access: Access): Promise<Credential> {
-  const { user, cluster, tokenFile, impersonateGroups } = access;
-  const headers: Applied['headers'] = {};
-  if (user.impersonateUser) headers['Impersonate-User'] = user.impersonateUser;
-  if (impersonateGroups?.length) headers['Impersonate-Group'] = [...impersonateGroups];
+  const { user, cluster, tokenFile, impersonation } = access;
+  const headers: Applied['headers'] = { ...impersonation };
   // As in kubectl, no secret travels in the clear.
   if (/^http:\/\//i.test(cluster.server)) return { headers, expires: Infinity };
   const applied: Applied = { headers, cert: pem(user.certData, user.certFile), key: pem(user.keyData, user.keyFile) };

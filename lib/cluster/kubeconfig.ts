@@ -56,6 +56,19 @@ function parse<T>(parser: (entries: Fields[]) => T[], entry: Fields): T {
   }
 }
 
+function impersonationOf(user: Fields): Access['impersonation'] {
+  const extra = fieldsAt(user, 'as-user-extra');
+  const headers: [string, string[]][] = [
+    ['User', [textAt(user, 'as') || []].flat()],
+    ['Uid', [textAt(user, 'as-uid') || []].flat()],
+    ['Group', textsAt(user, 'as-groups')],
+    ...Object.keys(extra).map((key): [string, string[]] => [`Extra-${encodeURIComponent(key)}`, textsAt(extra, key)]),
+  ];
+  return Object.fromEntries(
+    headers.flatMap(([name, values]) => (values.length > 0 ? [[`Impersonate-${name}`, values]] : [])),
+  );
+}
+
 function userOf(
   sources: readonly Source[],
   name: string | undefined,
@@ -73,7 +86,7 @@ function userOf(
   return {
     user: { ...user, exec, certFile: locate(user.certFile), keyFile: locate(user.keyFile) },
     tokenFile: locate(textAt(entry, 'user', 'tokenFile')),
-    impersonateGroups: textsAt(entry, 'user', 'as-groups'),
+    impersonation: impersonationOf(fieldsAt(entry, 'user')),
   };
 }
 

@@ -4,10 +4,11 @@ import net from 'node:net';
 import { sharedSandbox } from 'keelson/testing';
 import { generate } from 'selfsigned';
 import { Resources } from '../../lib/cluster';
+import { keelson } from '../support/cli';
 import { startProxy } from '../support/proxy';
 import { useKubeconfigs, whoAmI } from './kubeconfigs';
 
-const { connect, closing } = useKubeconfigs();
+const { connect, closing, write, config } = useKubeconfigs();
 const UNROUTABLE = { server: 'https://sandbox.invalid', 'tls-server-name': 'kubernetes' };
 
 async function listen(server) {
@@ -42,6 +43,16 @@ test('proxy-url, with a password, over one tunnel for many requests', async () =
   expect(requests.map(({ url, headers }) => [url, headers['proxy-authorization']])).toEqual([
     ['sandbox.invalid:443', `Basic ${btoa('ada:p@ss')}`],
   ]);
+});
+
+test('the built command finds the bundles that it loads on demand', async () => {
+  const list = (entries) => keelson(`list --kubeconfig ${write('config', config(entries))}`);
+  const { address } = await startTunnel();
+  expect((await list({ cluster: { 'proxy-url': `http://${address}` } })).code).toBe(0);
+  expect((await list({ cluster: { 'proxy-url': `socks5://${address}` } })).stderr).toMatch(
+    /^Error: Cannot reach.*Socks/,
+  );
+  expect((await list({ user: { 'auth-provider': { name: 'gcp' } } })).stderr).toContain('"gcp" is not supported');
 });
 
 test('a SOCKS proxy, which resolves the name', async () => {

@@ -68,7 +68,11 @@ test('a token file is read again when its token is rejected, and after a minute'
 });
 
 test('a user may act as another', async () => {
-  expect(await whoAmI(connect({ user: { token: tokenOf(sandbox), as: 'ada' } }))).toBe('ada');
+  const extra = { 'example.com/scopes': ['read', 'write'] };
+  const user = { token: tokenOf(sandbox), as: 'ada', 'as-uid': '7', 'as-groups': ['a', 'b'], 'as-user-extra': extra };
+  const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
+  const { status } = await connect({ user }).request({ method: 'POST', path, body: {} });
+  expect(status.userInfo).toEqual({ username: 'ada', uid: '7', groups: ['a', 'b', 'system:authenticated'], extra });
 });
 
 describe('an exec plugin', () => {
