@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { setFlagsFromString } from 'node:v8';
 import type { JsonLine, PlanError } from '../engine';
 import { KeelsonError, messageOf } from '../model/errors';
@@ -47,6 +48,9 @@ async function execute(flags: Flags, handler: Handler): Promise<void> {
 // Left alone, V8 lets the heap grow to four times what is in use, which a small CI runner may not have.
 // It is set late, since a changed flag makes Node compile its own modules anew, and a short run needs no bound.
 setTimeout(() => setFlagsFromString('--heap-growing-percent=60'), 1000).unref();
+
+// What a plugin or a status reader logs must not mix with the results.
+globalThis.console = new Console(process.stderr);
 
 // A reader that has had enough, such as `head`, must not end a deploy halfway.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);

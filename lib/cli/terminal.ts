@@ -55,8 +55,9 @@ export const printJson = (value: unknown): void => print([JSON.stringify(value)]
 
 export const isInteractive = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
 
+/** A terminal may have no size, as when a program and not a person has opened it. */
 export const canRedraw = (stream: NodeJS.WriteStream): boolean =>
-  stream.isTTY && process.env.TERM !== 'dumb' && !process.env.CI;
+  stream.isTTY && stream.columns > 0 && stream.rows > 0 && process.env.TERM !== 'dumb' && !process.env.CI;
 
 /** Anything but a yes is a no, Ctrl-C and Ctrl-D included. */
 export async function askYes(question: string, signal: AbortSignal): Promise<boolean> {

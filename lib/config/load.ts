@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { InferOutput } from 'valibot';
 import { KeelsonError, messageOf } from '../model/errors';
-import { textAt } from '../model/json';
+import { parseJson, textAt } from '../model/json';
 import { didYouMean } from '../model/suggest';
 import { decodeText } from '../model/text';
 import { parseSettings, type Complain } from './parse';
@@ -24,12 +24,9 @@ function readText(file: string): string {
 function packageNameIn(directory: string): string | undefined {
   const file = path.join(directory, 'package.json');
   if (!fs.existsSync(file)) return undefined;
-  const text = readText(file);
-  try {
-    return textAt(JSON.parse(text), 'name');
-  } catch {
-    throw new KeelsonError('InvalidInput', `${path.relative('.', file)} is not valid JSON`);
-  }
+  const manifest = parseJson(readText(file));
+  if (manifest === undefined) throw new KeelsonError('InvalidInput', `${path.relative('.', file)} is not valid JSON`);
+  return textAt(manifest, 'name');
 }
 
 /** Finds settings that would be ignored without a word, and so send a deploy to the wrong place. */

@@ -113,6 +113,16 @@ test.each([
   expect((await t.run('deploy --yes', [configMap('c')], { cwd })).stderr).toMatch(/Failed: ConfigMap\/c .*: mine/);
 });
 
+test("what a user's code logs stays out of the results", async () => {
+  const t = await commandLine();
+  const cwd = folderWith({
+    'cdk8s.yaml': 'keelson:\n  readers: [./reader.cjs]\n',
+    'reader.cjs': "console.log('loaded'); module.exports = { group: '', kind: 'Pod', read: () => ({}) };",
+  });
+  const { stdout, stderr } = await t.run('diff --json', [configMap('c')], { cwd });
+  expect([jsonLines(stdout).map(({ type }) => type), stderr]).toEqual([['plan'], 'loaded\n']);
+});
+
 test('import reads CRDs from the cluster', async () => {
   const t = await commandLine();
   const { definition, group } = gadgets(t.namespace);
