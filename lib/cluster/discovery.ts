@@ -5,6 +5,16 @@ import { ignoring } from './api-error';
 import type { Client } from './client';
 import { apiPath, type Resource } from './resource';
 
+const USUAL_APIS = [
+  'v1',
+  'apps/v1',
+  'batch/v1',
+  'networking.k8s.io/v1',
+  'rbac.authorization.k8s.io/v1',
+  'policy/v1',
+  'autoscaling/v2',
+];
+
 /**
  * What the server serves. Each group version is asked for on its own, so a broken aggregated API fails only its own
  * kinds, and nothing is kept on disk to go stale. `undefined` always means that the server said "not served".
@@ -13,6 +23,14 @@ export class Discovery {
   private readonly versions = new Map<string, Promise<Resource[]>>();
 
   constructor(private readonly client: Client) {}
+
+  /**
+   * Asks for the APIs that most stacks use. That also opens the connections over which their objects are then listed,
+   * so lists are best sent after this: one that finds no connection free takes two more round trips.
+   */
+  async prefetch(): Promise<void> {
+    await Promise.allSettled(USUAL_APIS.map((apiVersion) => this.resourcesOf(apiVersion)));
+  }
 
   /** The kinds of one group version; none if it is not served. */
   resourcesOf(apiVersion: string): Promise<Resource[]> {

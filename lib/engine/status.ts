@@ -51,7 +51,7 @@ interface Listed extends Located {
 }
 
 async function listed(stack: Stack, selection: string | undefined) {
-  const { record, revisions } = await openRecord(stack);
+  const [{ record, revisions }] = await Promise.all([openRecord(stack), stack.cluster.discovery.prefetch()]);
   const kinds = new Kinds(stack.cluster);
   const all = await Promise.all(
     record.inventory.map(async ({ apiVersion, kind, name, namespace, completed }): Promise<Listed> => {

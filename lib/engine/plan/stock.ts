@@ -39,24 +39,9 @@ export async function takeStock(stack: Stack, record: StackRecord | undefined): 
   return { inventory, live, takenAt: performance.now() };
 }
 
-// Asking for these at once also opens the connections over which the stack's objects are then listed.
-const USUAL_APIS = [
-  'v1',
-  'apps/v1',
-  'batch/v1',
-  'networking.k8s.io/v1',
-  'rbac.authorization.k8s.io/v1',
-  'policy/v1',
-  'autoscaling/v2',
-];
-
 /** Discovers kinds while the record loads, and then starts to read its objects. */
 export async function withStock(stack: Stack, load: Promise<Loaded>): Promise<Loaded> {
-  const discovered = Promise.allSettled(
-    USUAL_APIS.map((apiVersion) => stack.cluster.discovery.resourcesOf(apiVersion)),
-  );
-  // A list that found no connection free would open one, which takes two round trips.
-  const [loaded] = await Promise.all([load, discovered]);
+  const [loaded] = await Promise.all([load, stack.cluster.discovery.prefetch()]);
   const stock = await takeStock(stack, loaded.record);
   // One more turn of the event loop puts the requests on the wire, before planning takes the thread.
   await setImmediate();
