@@ -13,7 +13,7 @@ import { apiPath, type Resource } from './resource';
 
 type ShapesByKind = Record<string, Shape>;
 
-const CACHE_FOLDER = 'schemas-v1';
+const CACHE_FOLDER = 'schemas-v2';
 // A new CRD's schema is published a moment after the kind is served.
 const PUBLICATION_DELAYS_MS = [200, 400, 800];
 

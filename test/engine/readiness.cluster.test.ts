@@ -107,6 +107,16 @@ test.concurrent('two Jobs that lack a Secret do not wait for each other', async 
   expect(result.failures.map(({ reason }) => reason)).toContain('failed');
 });
 
+test.concurrent(
+  'without the last wait, a missing Secret still fails once its possible producers have finished',
+  async () => {
+    const t = await testStack();
+    const gated = dependsOn(configMap('after'), `apps/namespaces/${t.namespace}/Deployment/web`);
+    const { result } = await failureOf(t.deploy([impatient(deployment('web', fromSecret)), gated, job('other')]));
+    expect(result.failures).toMatchObject([{ reason: 'failed', ref: { name: 'web' } }]);
+  },
+);
+
 test.concurrent('a custom resource whose schema has no status is not waited for', async () => {
   const t = await waiting();
   const { definition, gadget } = gadgets(t.namespace, { status: false });

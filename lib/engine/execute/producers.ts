@@ -14,6 +14,12 @@ function createsConfig(rule: Fields): boolean {
   return has('apiGroups', '') && has('resources', 'secrets', 'configmaps') && has('verbs', 'create');
 }
 
+export interface Prerequisites {
+  waitsFor(dependent: Step, on: Step): boolean;
+  /** Starts the wait for a step's readiness, unless that has begun. */
+  follow(step: Step): void;
+}
+
 /** What in a run may yet bring a ConfigMap or Secret that an object lacks. */
 export class Producers {
   private readonly unwritten: Set<string>;
@@ -23,7 +29,7 @@ export class Producers {
 
   constructor(
     private readonly steps: readonly Step[],
-    private readonly waitsFor: (dependent: Step, on: Step) => boolean,
+    private readonly schedule: Prerequisites,
   ) {
     this.unwritten = new Set(steps.filter(({ work }) => work === 'create' || work === 'update').map(({ id }) => id));
   }
@@ -44,7 +50,11 @@ export class Producers {
     if (this.unwritten.has(identity(kind, step.ref.namespace, name))) return true;
     const isAtWork = (other: Step) =>
       !this.finished.has(other) && now - (this.lackedAt.get(other) ?? -Infinity) > LACKING_MS;
-    return (this.candidates ??= this.findCandidates()).some((other) => isAtWork(other) && !this.waitsFor(other, step));
+    this.candidates ??= this.findCandidates();
+    const producer = this.candidates.find((other) => isAtWork(other) && !this.schedule.waitsFor(other, step));
+    // A run that does not wait would otherwise never learn that it has finished.
+    if (producer) this.schedule.follow(producer);
+    return producer !== undefined;
   }
 
   /** Jobs, custom resources, and workloads that the stack allows to create config, as an init container may. */

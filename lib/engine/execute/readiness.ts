@@ -6,7 +6,7 @@ import { assess, jobOutcome } from '../../status';
 import { readLive, type Located } from '../live/read';
 import { isJob, type Step } from '../plan/step';
 import { caveatOf, type ReadyOptions, type Verdict } from '../wait/waiter';
-import { Producers } from './producers';
+import { Producers, type Prerequisites } from './producers';
 import type { Run } from './run';
 
 export interface Applied {
@@ -16,8 +16,7 @@ export interface Applied {
 }
 
 /** What readiness needs to know of the rest of the run. */
-export interface Surroundings {
-  waitsFor(dependent: Step, on: Step): boolean;
+export interface Surroundings extends Prerequisites {
   /** Ends once the workloads that may be operators are ready, or have had a while to be. */
   operatorsStarted(): Promise<unknown>;
 }
@@ -39,7 +38,7 @@ export class Readiness {
     private readonly run: Run,
     private readonly surroundings: Surroundings,
   ) {
-    this.producers = new Producers(run.blueprint.steps, surroundings.waitsFor);
+    this.producers = new Producers(run.blueprint.steps, surroundings);
   }
 
   /** Tells that a step has had its turn. */

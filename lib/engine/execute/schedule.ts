@@ -31,6 +31,7 @@ export class Schedule {
     this.applier = new Applier(run, remover);
     this.readiness = new Readiness(run, {
       waitsFor: (dependent, on) => this.prerequisitesOf(dependent).has(this.nodeOf(on.target)),
+      follow: ({ target }) => void this.walk.isReady(this.nodeOf(target)),
       operatorsStarted: () => (this.operators ??= this.hopeFor(this.possibleOperators())),
     });
     this.walk = new Walk({
