@@ -178,15 +178,15 @@ export class Client {
     const path = parameters.length > 0 ? `${request.path}?${parameters.join('&')}` : request.path;
     const headers: Record<string, string> = { accept: request.accept ?? 'application/json' };
     if (compress) headers['accept-encoding'] = 'gzip';
-    const text = body === undefined || typeof body === 'string' ? body : JSON.stringify(body);
-    if (text !== undefined) {
+    const bytes = body === undefined ? undefined : Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
+    if (bytes) {
       headers['content-type'] = request.contentType ?? 'application/json';
-      headers['content-length'] = String(Buffer.byteLength(text));
+      headers['content-length'] = String(bytes.length);
     }
     const started = performance.now();
     let response: IncomingMessage | undefined;
     try {
-      response = await this.transport.send({ method, path, headers, body: text, signal, patienceMs }, credential);
+      response = await this.transport.send({ method, path, headers, body: bytes, signal, patienceMs }, credential);
     } finally {
       this.onRequest?.({ method, path, status: response?.statusCode, milliseconds: performance.now() - started });
     }

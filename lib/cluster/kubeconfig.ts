@@ -56,16 +56,22 @@ function parse<T>(parser: (entries: Fields[]) => T[], entry: Fields): T {
   }
 }
 
+// Node sends each character of a header as one byte.
+const asBytes = (text: string) => Buffer.from(text).toString('latin1');
+
 function impersonationOf(user: Fields): Access['impersonation'] {
   const extra = fieldsAt(user, 'as-user-extra');
   const headers: [string, string[]][] = [
     ['User', [textAt(user, 'as') || []].flat()],
     ['Uid', [textAt(user, 'as-uid') || []].flat()],
     ['Group', textsAt(user, 'as-groups')],
-    ...Object.keys(extra).map((key): [string, string[]] => [`Extra-${encodeURIComponent(key)}`, textsAt(extra, key)]),
+    ...Object.keys(extra).map((key): [string, string[]] => [
+      `Extra-${encodeURIComponent(key).replaceAll(/[()]/g, escape)}`,
+      textsAt(extra, key),
+    ]),
   ];
   return Object.fromEntries(
-    headers.flatMap(([name, values]) => (values.length > 0 ? [[`Impersonate-${name}`, values]] : [])),
+    headers.flatMap(([name, values]) => (values.length > 0 ? [[`Impersonate-${name}`, values.map(asBytes)]] : [])),
   );
 }
 

@@ -12,7 +12,8 @@ export interface Exchange {
   /** With its query. */
   readonly path: string;
   readonly headers: Readonly<Record<string, string>>;
-  readonly body?: string;
+  /** Beside a text, Node would encode the headers differently. */
+  readonly body?: Buffer;
   readonly signal?: AbortSignal;
   /** How long the server may stay silent once connected. */
   readonly patienceMs: number;

@@ -68,7 +68,7 @@ test('a token file is read again when its token is rejected, and after a minute'
 });
 
 test('a user may act as another', async () => {
-  const extra = { 'example.com/scopes': ['read', 'write'] };
+  const extra = { 'example.com/scopes': ['read', 'write'], 'a(b)': ['日本'] };
   const user = { token: tokenOf(sandbox), as: 'ada', 'as-uid': '7', 'as-groups': ['a', 'b'], 'as-user-extra': extra };
   const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
   const { status } = await connect({ user }).request({ method: 'POST', path, body: {} });
