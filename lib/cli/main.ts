@@ -10,9 +10,12 @@ import { linesOf, printJson, tell } from './terminal';
 
 function interruption(): AbortSignal {
   const controller = new AbortController();
-  const interrupt = () => {
-    if (controller.signal.aborted) process.exit(1);
-    controller.abort(new KeelsonError('Interrupted', 'Interrupted.'));
+  const interrupt = (signal: NodeJS.Signals) => {
+    if (!controller.signal.aborted) return controller.abort(new KeelsonError('Interrupted', 'Interrupted.'));
+    // Unlike an exit, the signal does not wait for a thread that is stuck, as on a named pipe.
+    process.off(signal, interrupt).kill(process.pid, signal);
+    // A container's first process outlives its own signals.
+    process.exit(1);
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
   return controller.signal;

@@ -53,7 +53,9 @@ export const tell = (lines: readonly Line[]): void => write(process.stderr, line
 
 export const printJson = (value: unknown): void => print([JSON.stringify(value)]);
 
-export const isInteractive = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
+/** Standard input has ended where manifests were read from it. */
+export const isInteractive = (): boolean =>
+  process.stdin.isTTY === true && process.stdin.readable && process.stderr.isTTY === true;
 
 /** A terminal may have no size, as when a program and not a person has opened it. */
 export const canRedraw = (stream: NodeJS.WriteStream): boolean =>

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { addAbortSignal, type Readable } from 'node:stream';
+import { addAbortSignal } from 'node:stream';
 import { CONSTRUCT_METADATA_FILE, GRAPH_FILE } from '../model/graph-file';
 import { MAX_BYTES } from './limits';
 
@@ -21,25 +21,27 @@ export function readBounded(file: string): Buffer {
   }
 }
 
-async function readPipe(stream: Readable): Promise<Buffer> {
+async function readPipe(file: string, signal: AbortSignal | undefined): Promise<Buffer> {
+  // Node would take it for empty.
+  if (file === STDIN && fs.fstatSync(0).isDirectory()) throw new Error('it is a folder');
+  const stream = file === STDIN ? process.stdin : fs.createReadStream(file);
   const chunks: Buffer[] = [];
   let length = 0;
-  for await (const chunk of stream) {
+  for await (const chunk of signal ? addAbortSignal(signal, stream) : stream) {
     chunks.push(chunk);
     if ((length += chunk.length) > MAX_BYTES) break;
   }
   return Buffer.concat(chunks);
 }
 
-/** The bytes of standard input and of other pipes among the paths. Their writers may take any time. */
-export async function readPipes(paths: readonly string[], signal?: AbortSignal): Promise<Map<string, Buffer>> {
-  const piped = new Map<string, Buffer>();
-  for (const file of new Set(paths)) {
-    if (file !== STDIN && !(fs.existsSync(file) && fs.statSync(file).isFIFO())) continue;
-    const stream = file === STDIN ? process.stdin : fs.createReadStream(file);
-    const bytes = readPipe(signal ? addAbortSignal(signal, stream) : stream);
-    piped.set(file, await bytes.finally(() => signal?.throwIfAborted()));
-  }
+export type Piped = ReadonlyMap<string, Buffer | Error>;
+
+/** What standard input and the other pipes among the paths give. Their writers may take any time. */
+export async function readPipes(paths: readonly string[], signal?: AbortSignal): Promise<Piped> {
+  const isPipe = (file: string) => file === STDIN || (fs.existsSync(file) && fs.statSync(file).isFIFO());
+  const piped = new Map<string, Buffer | Error>();
+  for (const file of new Set(paths.filter(isPipe)))
+    piped.set(file, await readPipe(file, signal).catch((error: Error) => error));
   return piped;
 }
 

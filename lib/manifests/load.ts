@@ -5,7 +5,7 @@ import type { Bundle, Dependency, Manifest } from '../model/bundle';
 import { KeelsonError } from '../model/errors';
 import { GRAPH_FILE, parseGraph, staleGraph } from '../model/graph-file';
 import { decodeText } from '../model/text';
-import { filesBeneath, readBounded, readPipes, STDIN } from './files';
+import { filesBeneath, readBounded, readPipes, STDIN, type Piped } from './files';
 import { applyGraph, filesOfApp, type LoadedFile } from './graph';
 import { ManifestParser } from './parser';
 
@@ -31,8 +31,14 @@ function appsOf(graphPath: string) {
   return apps.map((app) => ({ app, graphPath }));
 }
 
-/** Pauses after each document. `piped` has the bytes of what was read beforehand. */
-function* loading(paths: readonly string[], piped?: ReadonlyMap<string, Buffer>): Generator<void, Bundle> {
+function bytesOf(file: string, piped: Piped | undefined): Buffer {
+  const bytes = piped?.get(file) ?? readBounded(file);
+  if (Buffer.isBuffer(bytes)) return bytes;
+  throw bytes;
+}
+
+/** Pauses after each document. */
+function* loading(paths: readonly string[], piped?: Piped): Generator<void, Bundle> {
   const parser = new ManifestParser();
   const { problems } = parser;
   const found = paths.flatMap((given) =>
@@ -44,9 +50,7 @@ function* loading(paths: readonly string[], piped?: ReadonlyMap<string, Buffer>)
 
   // Everything is read before anything is parsed, so that too much input is refused at once.
   const texts = [...new Set([...found, ...synthesized])].flatMap((file) => {
-    const bytes = isGraph(file)
-      ? undefined
-      : problems.reading(nameOf(file), () => piped?.get(file) ?? readBounded(file));
+    const bytes = isGraph(file) ? undefined : problems.reading(nameOf(file), () => bytesOf(file, piped));
     parser.admit(bytes?.length ?? 0, nameOf(file));
     const text = bytes && problems.reading(file, () => decodeText(bytes, nameOf(file)));
     return text === undefined ? [] : [{ file, text }];

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { Cluster, Resources } from '../../lib/cluster';
 import { startSandbox } from '../../lib/testing';
@@ -97,6 +98,18 @@ test('the cluster is read while standard input is awaited, and Ctrl-C ends that 
   await eventually(() => expect(running.output.stderr).toContain('/secrets/keelson.app 404'));
   running.child.kill('SIGINT');
   expect(await running).toMatchObject({ code: 1, stderr: expect.stringContaining('Error: Interrupted.') });
+});
+
+test('a second Ctrl-C stops at once, also on a named pipe that no one writes', async () => {
+  const t = await commandLine();
+  const cwd = folderWith({});
+  execFileSync('mkfifo', ['pipe'], { cwd });
+  const running = t.run('diff --verbose -f pipe', undefined, { cwd });
+  await eventually(() => expect(running.output.stderr).toContain('/secrets/keelson.app 404'));
+  running.child.kill('SIGINT');
+  const again = setInterval(() => running.child.kill('SIGINT'), 100);
+  await running.finally(() => clearInterval(again));
+  expect(running.child.signalCode).toBe('SIGINT');
 });
 
 test.each([

@@ -12,10 +12,10 @@ let child;
 afterEach(() => child?.kill());
 
 /** Deploys a workload that never gets ready, on a terminal that util-linux's `script` provides. */
-async function onTerminal(size = 'cols 100 rows 30') {
+async function onTerminal({ size = 'cols 100 rows 30', file = 'app.json' } = {}) {
   const t = await testStack();
   t.setImage('web:1', { outcome: 'never-ready' });
-  child = spawn('script', ['-qec', `stty ${size}; exec "$NODE" "$CLI" deploy -f app.json --stack app`, '/dev/null'], {
+  child = spawn('script', ['-qec', `stty ${size}; exec "$NODE" "$CLI" deploy -f ${file} --stack app`, '/dev/null'], {
     cwd: folderWith({ 'app.json': asInput([deployment('web')]) }),
     env: {
       ...process.env,
@@ -30,7 +30,7 @@ async function onTerminal(size = 'cols 100 rows 30') {
   child.stdout.on('data', (chunk) => (screen += chunk));
   const ended = once(child, 'close').then(([code]) => ({ code, screen }));
   const shows = (text) => eventually(() => expect(screen).toContain(text));
-  await shows('[y/N]');
+  if (file !== '-') await shows('[y/N]');
   return { ...t, ended, shows, type: (text) => child.stdin.write(text) };
 }
 
@@ -54,9 +54,15 @@ onLinux('after a yes, progress is redrawn in place until Ctrl-C', async () => {
 });
 
 onLinux('a terminal without a size gets plain signs of life', async () => {
-  const t = await onTerminal('cols 0 rows 0');
+  const t = await onTerminal({ size: 'cols 0 rows 0' });
   t.type('y\n');
   await t.shows('waiting for 1');
   t.type(CTRL_C);
   expect((await t.ended).screen).not.toContain('\x1b[2K');
+});
+
+onLinux('with manifests typed on the terminal, it asks for --yes', async () => {
+  const t = await onTerminal({ file: '-' });
+  t.type(`${asInput([deployment('web')])}\n\x04`);
+  expect(await t.ended).toMatchObject({ code: 1, screen: expect.stringContaining('--yes') });
 });

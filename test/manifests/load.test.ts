@@ -31,6 +31,12 @@ test('- is standard input', () => {
   );
 });
 
+test('a folder as standard input is not taken for empty', () => {
+  const script = "require('keelson').loadManifestsAsync(['-']).catch(({ message }) => process.stdout.write(message))";
+  const options = { cwd: __dirname, encoding: 'utf8', stdio: [fs.openSync(__dirname)] };
+  expect(execFileSync(process.execPath, ['-e', script], options)).toBe('stdin: it is a folder');
+});
+
 test('loading asynchronously gives the same, and lets other work run meanwhile', async () => {
   const folder = folderWith({ 'a.yaml': `${text('a')}---\n`.repeat(5000), 'b.yaml': text('b') });
   const described = ({ manifests }) => manifests.slice(-3).map(({ object, place }) => [object, place()]);
