@@ -67,6 +67,20 @@ async function runApp(
   if (failure) throw new KeelsonError('SynthFailed', `The app (${project.app}) ${failure}.\n${tail}`.trim());
 }
 
+async function runCheck({ project: { check, directory }, signal, onOutput }: SynthesizeOptions): Promise<void> {
+  if (!check) return;
+  // Held back, so that it does not mix with the app's.
+  let output = '';
+  const failure = await runCommand(check, {
+    directory,
+    signal,
+    env: {},
+    onOutput: (text) => (output = (output + text).slice(-KEPT_OUTPUT)),
+  });
+  if (failure) throw new KeelsonError('SynthFailed', `The check (${check}) ${failure}.\n${output}`.trim());
+  if (output) onOutput?.(output);
+}
+
 async function synthesizeInto(scratch: string, options: SynthesizeOptions): Promise<Omit<SynthResult, 'dispose'>> {
   const { project, signal, onOutput = () => {} } = options;
   const inOutput = (name: string) => path.join(project.output, name);
@@ -74,7 +88,9 @@ async function synthesizeInto(scratch: string, options: SynthesizeOptions): Prom
   const forgetExit = onExit(() => output.discard());
   try {
     const validations = await loadValidations(project, signal);
-    await runApp(options, path.join(scratch, 'error'), validations.length > 0);
+    const runs = [runCheck(options), runApp(options, path.join(scratch, 'error'), validations.length > 0)];
+    // Where both fail, the check is likelier to name the cause.
+    for (const run of await Promise.allSettled(runs)) if (run.status === 'rejected') throw run.reason;
     const { manifests, graphs } = output.seal();
     if (graphs.length === 0) {
       const hint = "Does it call app.synth(), and does its outdir match cdk8s.yaml's output?";
@@ -95,7 +111,7 @@ async function synthesizeInto(scratch: string, options: SynthesizeOptions): Prom
   }
 }
 
-/** Runs a project's app and then its validations. If either fails, no manifest of this or an earlier synth is left. */
+/** Runs a project's app and check, and then its validations. If one fails, no manifest of this or an earlier synth is left. */
 export async function synthesize(options: SynthesizeOptions): Promise<SynthResult> {
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'keelson-synth-'));
   const remove = () => fs.rmSync(scratch, { recursive: true, force: true });

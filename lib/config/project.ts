@@ -29,6 +29,8 @@ export interface Project extends StackTarget {
   readonly packageName?: string;
   /** The shell command that synthesizes. */
   readonly app?: string;
+  /** A shell command, such as a type check, that runs beside the app and must succeed too. */
+  readonly check?: string;
   /** The folder that the app writes to. */
   readonly output: string;
   /** The folder for generated constructs. */

@@ -36,6 +36,7 @@ const keelson = {
   ...target,
   stack: v.optional(text),
   stacks: v.optional(list(settings({ name: text, ...target })), []),
+  check: v.optional(text),
   readers: v.optional(list(text), []),
   historyLimit: v.optional(v.pipe(v.number(WHOLE), v.safeInteger(WHOLE), v.minValue(1, WHOLE))),
 };

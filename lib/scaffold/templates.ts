@@ -72,9 +72,10 @@ export interface Template {
 
 // tsx's hook for CommonJS starts faster than the one that serves both.
 const settings = ({ name, tsconfig, esm }: Template) => `language: typescript
-# tsc stops the synth at a type error.
-app: tsc -p ${tsconfig} && node ${esm ? '--import tsx' : '--require tsx/cjs'} main.ts
+app: node ${esm ? '--import tsx' : '--require tsx/cjs'} main.ts
 keelson:
+  # This runs beside the app, and stops the synth at a type error.
+  check: tsc -p ${tsconfig}
   stack: ${JSON.stringify(name)}
   # Without these, the stack goes to the kubeconfig's current context and its namespace.
   # context: my-cluster

@@ -57,7 +57,7 @@ test("what a user's package.json, .gitignore and tsconfig.json say is kept", asy
     '/dist\n.env\nnode_modules/\n',
     '{}',
   ]);
-  expect(loadProject(directory).app).toContain('tsconfig.keelson.json');
+  expect(loadProject(directory).check).toContain('tsconfig.keelson.json');
 });
 
 test.each([

@@ -97,6 +97,29 @@ test('a failed synth leaves no output, old or new, and tells what the app printe
   expect(filesIn(shop.output)).toEqual(['notes.txt']);
 });
 
+test('the check runs beside the app, and what it prints is passed on', async () => {
+  const meet = (own, other) => `fs.writeFileSync('${own}', ''); while (!fs.existsSync('${other}'));`;
+  const shop = project(
+    {
+      'main.js': `const fs = require('fs'); ${meet('app', 'check')} ${charts('a')}`,
+      'check.js': `const fs = require('fs'); ${meet('check', 'app')} console.log('fine');`,
+    },
+    'app: node main.js\nkeelson: { check: node check.js }',
+  );
+  const printed = [];
+  expect((await bundle(shop, { onOutput: (text) => printed.push(text) })).manifests).toHaveLength(1);
+  expect(printed).toEqual(['fine\n']);
+});
+
+test.each([
+  ['succeeds', charts('a')],
+  ['fails too', "throw new Error('a consequence');"],
+])('a failed check leaves no output, and is what is reported where the app %s', async (_, main) => {
+  const shop = project({ 'main.js': main }, 'app: node main.js\nkeelson: { check: echo wrong type && exit 2 }');
+  await expect(bundle(shop)).rejects.toThrow(/^The check .* exited with code 2.\nwrong type$/);
+  expect(filesIn(shop.output)).toEqual([]);
+});
+
 test('a KeelsonError arrives as its message alone', async () => {
   const printed = [];
   const shop = project({
