@@ -24,6 +24,7 @@ export const Resources = {
   claims: builtIn('v1', 'PersistentVolumeClaim', true, true),
   volumes: builtIn('v1', 'PersistentVolume', false, true),
   namespaces: builtIn('v1', 'Namespace', false, true),
+  deployments: builtIn('apps/v1', 'Deployment', true, true),
   leases: builtIn('coordination.k8s.io/v1', 'Lease'),
   autoscalers: builtIn('autoscaling/v2', 'HorizontalPodAutoscaler', true, true),
   definitions: builtIn('apiextensions.k8s.io/v1', 'CustomResourceDefinition', false, true),

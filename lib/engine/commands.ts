@@ -7,7 +7,7 @@ import { RunError, type RunResult } from './events';
 import type { Consents, DeployOptions, DiffOptions, Input, RollbackOptions, RunOptions } from './options';
 import type { Plan } from './plan/plan';
 import { makePlan, type Intent } from './plan/planner';
-import { withStock } from './plan/stock';
+import { fetchShapes, withStock } from './plan/stock';
 import type { StoredRevision } from './record/format';
 import { loadRecord, type Loaded } from './record/load';
 import { lastSucceeded, rollbackTarget } from './record/revisions';
@@ -21,12 +21,18 @@ function checked(consents: Consents): Consents {
   return consents;
 }
 
-/** The record and its objects are read while the input is being produced. */
+/** The record and its objects are read while the input is being produced, and if there is time, schemas too. */
 async function gather(stack: Stack, { bundle }: Input, load = loadRecord(stack)): Promise<[Loaded, Bundle]> {
   const loading = withStock(stack, load);
-  // The input may fail first, and then no one asks for this.
-  loading.catch(() => undefined);
-  const input = await (typeof bundle === 'function' ? bundle() : bundle);
+  let input: Bundle | undefined;
+  loading
+    .then(async ({ stock }) => {
+      await stock.live;
+      if (!input) await fetchShapes(stack, stock);
+    })
+    // The input may fail first, and a fault here is met again by whoever needs the result.
+    .catch(() => undefined);
+  input = await (typeof bundle === 'function' ? bundle() : bundle);
   return [await loading, input];
 }
 

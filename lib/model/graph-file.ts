@@ -1,7 +1,7 @@
 import type { Dependency } from './bundle';
 import { digest } from './digest';
 import { assertKnownFormat, KeelsonError } from './errors';
-import { numberAt, textAt, valueAt } from './json';
+import { numberAt, parseJson, textAt, valueAt } from './json';
 import { identity, kindOf, type KubeObject } from './object';
 
 /** Lies beside synthesized manifests. `kubectl apply -f` does not read a file with this extension. */
@@ -39,14 +39,6 @@ export function fileDigest(text: string): string {
 
 export function formatGraph(apps: readonly AppGraph[]): string {
   return `${JSON.stringify({ version: VERSION, checksum: digest(JSON.stringify(apps)), apps })}\n`;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export function staleGraph(graphPath: string, cause: string): KeelsonError {

@@ -17,7 +17,7 @@ const WORK = [
 ];
 
 // A tool whose round takes longer than this is not run again.
-const LONG_ROUND_SECONDS = 90;
+const LONG_ROUND_SECONDS = 130;
 const EVERYTHING = { verbs: ['*'] };
 
 /** An administrator whose requests the server counts on their own, and queues as it does any user's. */

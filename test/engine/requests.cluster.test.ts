@@ -1,4 +1,5 @@
 // What keeps a run fast on a distant or a busy cluster, as far as its requests show it.
+import { bundleOf } from 'keelson';
 import { eventually } from '../support/eventually';
 import { configMap, deployment } from '../support/objects';
 import { startProxy } from '../support/proxy';
@@ -35,6 +36,14 @@ test("an edited object's schema is asked for while the objects are still being l
     if (path.endsWith('/deployments')) await eventually(schemaAsked);
   };
   expect(actionsOf((await t.diff(app('web:2'), through())).changes)).toEqual(['update Deployment/web-0']);
+});
+
+test('while the input takes its time, schemas are asked for', async () => {
+  const bundle = async () => {
+    await eventually(() => expect(proxy.requests.map(({ path }) => path)).toContain('/openapi/v3'));
+    return bundleOf(app());
+  };
+  expect((await t.diff([], through({ bundle }))).unchanged).toBe(20);
 });
 
 test('the wait for one changed object does not list its whole kind again', async () => {

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { identityOf, type ObjectRef } from '../../model/object';
+import { Resources } from '../../cluster';
+import { identityOf, isCustom, type ObjectRef } from '../../model/object';
 import { Kinds, type Kind } from '../input/kinds';
 import { readLive, type LiveObjects } from '../live/read';
 import type { Entry, StackRecord } from '../record/format';
@@ -40,10 +41,17 @@ export async function takeStock(stack: Stack, record: StackRecord | undefined): 
 }
 
 /** Discovers kinds while the record loads, and then starts to read its objects. */
-export async function withStock(stack: Stack, load: Promise<Loaded>): Promise<Loaded> {
+export async function withStock(stack: Stack, load: Promise<Loaded>): Promise<Required<Loaded>> {
   const [loaded] = await Promise.all([load, stack.cluster.discovery.prefetch()]);
   const stock = await takeStock(stack, loaded.record);
   // One more turn of the event loop puts the requests on the wire, before planning takes the thread.
   await setImmediate();
   return { ...loaded, stock };
+}
+
+/** Fetches the built-in schemas that an edit of the stack would need, or those that a new one is likely to. */
+export async function fetchShapes({ cluster }: Stack, { inventory }: Stock): Promise<void> {
+  const known = new Set(inventory.flatMap(({ ref, kind }) => (isCustom(ref) ? [] : (kind.served ?? []))));
+  const resources = known.size > 0 ? [...known] : [Resources.secrets, Resources.deployments];
+  await Promise.all(resources.map((resource) => cluster.schemas.shapeOf(resource)));
 }
